@@ -1,0 +1,1 @@
+"""Answers questions about tables in images and PDFs."""

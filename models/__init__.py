@@ -1,0 +1,1 @@
+"""Back ends, adapter bundles and the shipped adapters."""

@@ -1,0 +1,1 @@
+"""The state of the graph, and one module per node."""

@@ -1,0 +1,1 @@
+"""Boxes, tables, values, reading and programs. Knows no language model."""

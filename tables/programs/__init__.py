@@ -1,0 +1,1 @@
+"""The program language and its exact executor."""

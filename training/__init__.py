@@ -1,0 +1,1 @@
+"""Training examples, one script per adapter, and evaluation."""

@@ -1,0 +1,1 @@
+"""Public data sets, and the search for the programs behind their answers."""
