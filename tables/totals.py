@@ -1,0 +1,52 @@
+"""Which rows and columns are totals of others, and whether they add up."""
+
+import re
+from collections.abc import Sequence
+from fractions import Fraction
+
+from cellsight.tables.values import Value
+
+Line = Sequence[Value]
+
+_TOTAL_LABEL = re.compile(
+    r"^(?:grand |sub[- ]?|career )?totals?\b|\b(?:sub)?totals?:?$|^(?:all|overall|sum|career|average|mean):?$", re.I
+)
+_FEWEST_ADDENDS = 3
+_UNLIKELY_BY_CHANCE = 1000  # a sum must be this large to count as a total on the strength of one column
+_LONGEST_RUN = 400
+
+
+def names_a_total(label: str) -> bool:
+    return bool(_TOTAL_LABEL.search(label))
+
+
+def adds_up(total: Value, parts: Sequence[Value], rounded: bool = False) -> bool | None:
+    """Whether `total` is the sum of `parts`, or None where there is nothing to add."""
+    numbers = [part.number for part in parts if part.kind == "number" and part.number is not None]
+    if total.kind != "number" or total.number is None or len(numbers) < 2:
+        return None
+    last_digit = Fraction(1, 10 ** len(total.text.rstrip("%").partition(".")[2]))
+    return abs(sum(numbers) - total.number) <= (last_digit * len(numbers) / 2 if rounded else 0)
+
+
+def find_totals(labels: dict[int, str], lines: dict[int, Line]) -> dict[int, list[int]]:
+    """Maps each line that is a total, by its label or by its sums, to the run of lines before it."""
+    totals: dict[int, list[int]] = {}
+    run: list[int] = []
+    for at, line in lines.items():
+        if names_a_total(labels[at]) or (at == max(lines) and _sums(line, [lines[other] for other in run])):
+            totals[at], run = run, []
+        else:
+            run.append(at)
+    if not totals and run and _sums(lines[run[0]], [lines[other] for other in run[1:]]):
+        totals[run[0]] = run[1:]
+    return totals if len(totals) < len(lines) else {}
+
+
+def _sums(line: Line, parts: list[Line]) -> bool:
+    if not _FEWEST_ADDENDS <= len(parts) <= _LONGEST_RUN:
+        return False
+    checks = [(total, adds_up(total, [part[at] for part in parts])) for at, total in enumerate(line) if total.number]
+    held = [abs(total.number or 0) for total, holds in checks if holds]
+    failed = sum(holds is False for _, holds in checks)
+    return len(held) > failed and (len(held) > 1 or held[0] >= _UNLIKELY_BY_CHANCE)
