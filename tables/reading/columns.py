@@ -1,0 +1,128 @@
+"""Finds the borders between columns: the fewest that keep neighbouring phrases apart."""
+
+from bisect import bisect
+from itertools import pairwise
+from statistics import median
+
+import numpy as np
+
+from cellsight.tables.reading.blocks import Block, Line, Sheet, is_value
+
+# Lengths are in ems.
+CLEAR_GAP = 1.0  # a narrower gap may be a stretched space, and counts for less
+TIGHT_GAP = 0.4
+OVERHANG = 0.15
+MIN_SUPPORT = 0.6  # in clear gaps
+SUPPORT_AMONG_RULES = 0.4  # share of the lines: a table that rules its columns seldom leaves one out
+
+
+def find_borders(lines: list[Line], sheet: Sheet) -> list[float]:
+    """The x of each border between two columns."""
+    blocks = [block for line in lines if len(line) > 1 for block in line]
+    if not blocks:
+        return []
+    ruled = _ruled_borders(lines, sheet)
+    pairs = [pair for line in lines for pair in pairwise(line)]
+    gaps = np.array([(left.x2, right.x1) for left, right in pairs])
+    extents = np.array([(block.x1, block.x2) for block in blocks])
+    weights = np.clip((gaps[:, 1] - gaps[:, 0]) / (CLEAR_GAP * sheet.em), 0, 1) ** 2
+    full_lines = sum(len(line) > 1 for line in lines)
+    needed = max(SUPPORT_AMONG_RULES * full_lines, 1.5) if len(ruled) > 1 else MIN_SUPPORT
+    size = int(extents.max()) + 2
+    borders = list(ruled)
+    while True:
+        open_gaps = ~_holds_any(gaps + np.array([-1, 1]) * OVERHANG * sheet.em, borders)
+        support = _depth(gaps[open_gaps], weights[open_gaps], size)
+        unspanned = extents[~_holds_any(extents, borders)]
+        crossings = _depth(unspanned, np.ones(len(unspanned)), size)
+        merit = np.where((support >= needed) & (support >= crossings - 0.01), support - 1.5 * crossings, -np.inf)
+        if merit.max() == -np.inf:
+            break
+        borders.append(_middle_of_widest(merit >= merit.max() - 1e-6))
+    return _centred(_with_filled_columns(sorted(borders), lines), ruled, blocks)
+
+
+def place_in_columns(lines: list[Line], borders: list[float], sheet: Sheet) -> list[Line]:
+    """The lines with one block to a cell, each knowing its columns."""
+    placed = []
+    slack = OVERHANG * sheet.em
+    for line in lines:
+        cells: Line = []
+        for block in (part for phrase in line for part in _split_at_borders(phrase, borders, sheet.em)):
+            inset = min(slack, (block.x2 - block.x1) / 2)
+            block.cols = range(bisect(borders, block.x1 + inset), bisect(borders, block.x2 - inset) + 1)
+            if cells and block.cols.start < cells[-1].cols.stop and not _yield_column(cells[-1], block, borders):
+                cells[-1].absorb(block)
+            else:
+                cells.append(block)
+        placed.append(cells)
+    return placed
+
+
+def _yield_column(left: Block, right: Block, borders: list[float]) -> bool:
+    """Takes a column that two blocks touch from the one that only overhangs it, if there is one."""
+    column = right.cols.start
+    from_left = left.x2 - borders[column - 1] if len(left.cols) > 1 else np.inf
+    from_right = borders[column] - right.x1 if len(right.cols) > 1 else np.inf
+    if from_left < from_right:
+        left.cols = left.cols[:-1]
+    elif from_right < np.inf:
+        right.cols = right.cols[1:]
+    return left.cols.stop <= right.cols.start
+
+
+def _ruled_borders(lines: list[Line], sheet: Sheet) -> list[float]:
+    blocks = [block for line in lines for block in line]
+    inside = sheet.vertical.between(min(block.x2 for block in blocks) - 1, max(block.x1 for block in blocks) + 1)
+    beside_text = [rule for rule in inside if any(rule.covers(line[0].y1, line[0].y2) for line in lines)]
+    return _with_filled_columns([rule.position for rule in beside_text], lines)
+
+
+def _with_filled_columns(borders: list[float], lines: list[Line]) -> list[float]:
+    """Drops one side of each column that holds nothing."""
+    filled = {bisect(borders, block.centre_x) for line in lines for block in line}
+    return [border for index, border in enumerate(borders) if index in filled and index < max(filled)]
+
+
+def _holds_any(intervals: np.ndarray, borders: list[float]) -> np.ndarray:
+    points = np.sort(borders)
+    return np.searchsorted(points, intervals[:, 0], "left") < np.searchsorted(points, intervals[:, 1], "right")
+
+
+def _depth(intervals: np.ndarray, weights: np.ndarray, size: int) -> np.ndarray:
+    """For each pixel, the total weight of the intervals that hold it."""
+    starts, ends = np.clip(np.ceil(intervals), 0, size - 1).astype(int).T
+    return (np.bincount(starts, weights, size) - np.bincount(ends, weights, size)).cumsum()
+
+
+def _middle_of_widest(mask: np.ndarray) -> float:
+    starts, ends = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).T
+    widest = np.argmax(ends - starts)
+    return float(starts[widest] + ends[widest] - 1) / 2
+
+
+def _centred(borders: list[float], ruled: list[float], blocks: list[Block]) -> list[float]:
+    """Moves each unruled border to the middle of its gutter, as the blocks that span no columns leave it."""
+    columns: list[list[Block]] = [[] for _ in range(len(borders) + 1)]
+    for block in blocks:
+        if bisect(borders, block.x1) == bisect(borders, block.x2):
+            columns[bisect(borders, block.x1)].append(block)
+    return [
+        (max(block.x2 for block in left) + min(block.x1 for block in right)) / 2
+        if left and right and border not in ruled
+        else border
+        for border, (left, right) in zip(borders, pairwise(columns), strict=True)
+    ]
+
+
+def _split_at_borders(phrase: Block, borders: list[float], em: float) -> list[Block]:
+    """Parts a phrase where two columns come as close as two words."""
+    gaps = [right.x1 - left.x2 for left, right in pairwise(phrase.words)]
+    parts = [[phrase.words[0]]]
+    for (left, right), gap in zip(pairwise(phrase.words), gaps, strict=True):
+        at_border = bisect(borders, left.x2 - OVERHANG * em) < bisect(borders, right.x1 + OVERHANG * em)
+        figures = is_value(left.text) and is_value(right.text) and left.text != "$" and phrase.is_value
+        if at_border and (figures or (left.text != "$" and gap > max(TIGHT_GAP * em, 1.4 * median(gaps)))):
+            parts.append([])
+        parts[-1].append(right)
+    return [Block(words) for words in parts]

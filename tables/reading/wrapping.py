@@ -1,0 +1,208 @@
+"""Joins the lines of text that wrap within one cell."""
+
+import re
+from bisect import bisect
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from cellsight.tables.reading.blocks import Block, Line, Sheet, overlap
+
+# Pitches run from the centre of a line to the centre of the next, in ems.
+MAX_LEADING = 1.75
+MAX_ROW_PITCH = 3.5
+TIGHTER_THAN_ROWS = 0.87
+PADDED_ROW_PITCH = 1.6
+MAX_HEADER_LINES = 8
+MIN_RULED_ROWS = 3
+
+_UNFINISHED = re.compile(r"(\b(and|or|of|the|to|in|for|with|by|from|on|at|per|a)|[,&/(]|\w-)$")
+
+
+@dataclass(frozen=True)
+class _Pair:
+    """Two blocks, one right above the other, with no rule between them."""
+
+    upper: Block
+    lower: Block
+    upper_line: Line
+    lower_line: Line
+    had_room: bool  # for the lower block's first word, so the text did not have to wrap
+
+    @property
+    def pitch(self) -> float:
+        return self.lower.centre_y - self.upper.centre_y
+
+    @property
+    def stacks_values(self) -> bool:
+        return self.upper.is_value and self.lower.is_value and not _is_aside(self.upper, self.lower)
+
+
+def join_wrapped(lines: list[Line], sheet: Sheet) -> list[Block]:
+    """One block for each cell that has text."""
+    pairs = _stacked_pairs(lines, sheet)
+    blocks = [block for line in lines for block in line]
+    cuts = _row_rules(blocks, sheet)
+    single_rows = _bands_of_one_row(lines, pairs, cuts)
+    header_end = _header_end(lines, cuts)
+    row_pitch = _row_pitch([pair for pair in pairs if pair.upper.y1 > header_end] or pairs, sheet.em)
+    uses_capitals = (
+        sum(block.text[0].isupper() for block in blocks) > sum(block.text[0].islower() for block in blocks) / 3
+    )
+    joins = []
+    for pair in pairs:
+        band = bisect(cuts, pair.upper.centre_y)
+        same_band = band == bisect(cuts, pair.lower.centre_y)
+        in_header = pair.lower.centre_y < header_end
+        close = pair.pitch < MAX_LEADING * sheet.em
+        if in_header and pair.upper.cols != pair.lower.cols and _heads_several(pair):
+            wraps = False
+        elif same_band and band in single_rows and not in_header:
+            wraps = True
+        elif pair.pitch < TIGHTER_THAN_ROWS * row_pitch and (in_header or not pair.stacks_values):
+            wraps = close and not _heads_several(pair)
+        elif in_header:
+            wraps = close and row_pitch < PADDED_ROW_PITCH * sheet.em
+        else:
+            wraps = close and _reads_on(pair, blocks, uses_capitals)
+        if wraps:
+            joins.append(pair)
+    absorbed = set()
+    for pair in reversed(joins):
+        if pair.lower not in absorbed:
+            pair.upper.absorb(pair.lower)
+            absorbed.add(pair.lower)
+    return [block for block in blocks if block not in absorbed]
+
+
+def _stacked_pairs(lines: list[Line], sheet: Sheet) -> list[_Pair]:
+    extents: dict[range, tuple[float, float]] = {}
+    for block in (block for line in lines for block in line):
+        left, right = extents.get(block.cols, (block.x1, block.x2))
+        extents[block.cols] = (min(left, block.x1), max(right, block.x2))
+    pairs = []
+    latest: dict[int, tuple[Block, Line]] = {}
+    for line in lines:
+        for lower in line:
+            above = [latest[column] for column in lower.cols if column in latest]
+            latest.update(dict.fromkeys(lower.cols, (lower, line)))
+            if not above:
+                continue
+            upper, upper_line = max(above, key=lambda entry: entry[0].y2)
+            if not sheet.horizontal.divide(upper.centre_y, lower.centre_y, *_shared_stretch(upper, lower)):
+                left, right = extents[upper.cols]
+                had_room = upper.x2 - upper.x1 + lower.words[0].width + sheet.em / 2 < right - left
+                pairs.append(_Pair(upper, lower, upper_line, line, had_room))
+    return pairs
+
+
+def _shared_stretch(upper: Block, lower: Block) -> tuple[float, float]:
+    narrower = min(upper, lower, key=lambda block: block.x2 - block.x1)
+    return narrower.x1, narrower.x2
+
+
+def _row_rules(blocks: list[Block], sheet: Sheet) -> list[float]:
+    """The rules that cross most of the table's columns."""
+    top, bottom = min(block.centre_y for block in blocks), max(block.centre_y for block in blocks)
+    left, right = min(block.x1 for block in blocks), max(block.x2 for block in blocks)
+    return [rule.position for rule in sheet.horizontal.between(top, bottom) if rule.share(left, right) > 0.5]
+
+
+def _bands_of_one_row(lines: list[Line], pairs: list[_Pair], cuts: list[float]) -> set[int]:
+    """In a table that rules off its rows, the bands between rules that hold just one."""
+    sizes = Counter(bisect(cuts, line[0].centre_y) for line in lines)
+    stacks = Counter(
+        (bisect(cuts, pair.upper.centre_y), id(pair.lower_line))
+        for pair in pairs
+        if pair.stacks_values
+        and bisect(cuts, pair.upper.centre_y) == bisect(cuts, pair.lower.centre_y)
+        and (pair.lower_line[0].cols.start == 0 or len(pair.lower_line) > 1)
+        and len(pair.lower_line) >= max(len(pair.upper_line) - 1, 2)
+    )
+    several = {band for band, _ in stacks}
+    several |= {band for band in sizes if _has_short_stacks(band, pairs, cuts)}
+    single = set(sizes) - several
+    in_single = sum(sizes[band] for band in single)
+    return single if len(single) >= MIN_RULED_ROWS and in_single > len(lines) / 2 else set()
+
+
+def _has_short_stacks(band: int, pairs: list[_Pair], cuts: list[float]) -> bool:
+    """Whether the band's labels follow one another without having had to wrap."""
+    labels = [
+        pair
+        for pair in pairs
+        if pair.lower.cols.start == 0 and bisect(cuts, pair.upper.centre_y) == band == bisect(cuts, pair.lower.centre_y)
+    ]
+    return sum(pair.had_room and len(pair.lower_line) > 1 and len(pair.upper_line) > 1 for pair in labels) > 1
+
+
+def _header_end(lines: list[Line], cuts: list[float]) -> float:
+    """The y above which lines are likely to be headings: the last rule before the figures, or the first rule."""
+    opening = lines[: MAX_HEADER_LINES + 1]
+    figures = next((line for line in opening[1:] if _is_record(line)), None)
+    limit = (figures or opening[-1])[0].centre_y
+    return next((cut for cut in cuts if cut < limit), figures[0].y1 if figures and not cuts else 0.0)
+
+
+def _is_record(line: Line) -> bool:
+    figures = [block for block in line[1:] if block.is_value and re.search(r"\d", block.text)]
+    years = [block for block in figures if re.search(r"\b(19|20)\d\d\b", block.text)]
+    return line[0].cols.start == 0 and len(figures) > len(years) and not line[-1].text.startswith("(")
+
+
+def _row_pitch(pairs: list[_Pair], em: float) -> float:
+    """How far apart two rows of one line each are."""
+    near = [pair for pair in pairs if pair.pitch < MAX_ROW_PITCH * em]
+    values = [pair.pitch for pair in near if pair.stacks_values]
+    unforced = values if len(values) > 1 else [pair.pitch for pair in near if pair.had_room or pair.stacks_values]
+    if unforced:
+        return float(np.percentile(unforced, 30))
+    return max((pair.pitch for pair in near), default=0.0)
+
+
+def _heads_several(pair: _Pair) -> bool:
+    """Whether either block lies against more than one block of the other's line."""
+    below = sum(overlap(block.cols, pair.upper.cols) for block in pair.lower_line)
+    above = sum(overlap(block.cols, pair.lower.cols) for block in pair.upper_line)
+    return max(below, above) > 1
+
+
+def _is_aside(upper: Block, lower: Block) -> bool:
+    """Whether the lower figure finishes the upper one, as in "12.5 ±" over "0.3"."""
+    return upper.text[-1] in "±–-/" and len(upper.text) > 2
+
+
+def _reads_on(pair: _Pair, blocks: list[Block], uses_capitals: bool) -> bool:
+    """Where spacing does not tell, whether the wording and the neighbouring cells say that the text goes on."""
+    upper, lower = pair.upper, pair.lower
+    if _heads_several(pair) or upper.text.endswith(":"):
+        return False
+    stub_is_empty = pair.lower_line[0].cols.start > 0
+    if stub_is_empty and all(block.text.startswith("(") for block in pair.lower_line) and upper.text[0] != "(":
+        return True
+    if pair.stacks_values or pair.had_room:
+        return False
+    upper_has_values, lower_has_values = (
+        any(block.is_value and block not in (upper, lower) for block in line)
+        for line in (pair.upper_line, pair.lower_line)
+    )
+    if upper_has_values and lower_has_values:
+        return False
+    goes_on = (
+        bool(_UNFINISHED.search(upper.text)) or (uses_capitals and lower.text[0].islower()) or lower.text[0] == "("
+    )
+    if len(pair.lower_line) == len(pair.upper_line) > 1:
+        first = pair.lower_line[0].text
+        return (
+            not lower_has_values
+            and uses_capitals
+            and first[0].islower()
+            and (goes_on or not stub_is_empty)
+            and (pair.upper_line[0].text[0].isupper())
+        )
+    if goes_on or (stub_is_empty and not lower_has_values and len(pair.lower_line) < len(pair.upper_line)):
+        return True
+    middle, slack = (upper.centre_y + lower.centre_y) / 2, pair.pitch / 5
+    centred = any(block.is_value and abs(block.centre_y - middle) < slack for block in blocks)
+    return centred and not upper_has_values and not lower_has_values
