@@ -1,0 +1,44 @@
+"""The tables of one page."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from cellsight.tables.box import Box
+from cellsight.tables.reading.grid import Grid, read_grid
+from cellsight.tables.reading.ocr import Ocr
+from cellsight.tables.reading.page_text import read_text
+from cellsight.tables.reading.pdf import Glyph
+from cellsight.tables.reading.regions import Region, find_regions
+from cellsight.tables.reading.view import Rect, View
+from cellsight.tables.table import Cell, Table
+
+
+@dataclass(frozen=True)
+class Piece:
+    """A table, or the part of one that is on one page, with its place in the view that it was read in."""
+
+    table: Table
+    view: View
+    region: Region
+    rects: dict[Box, Rect]  # each cell's exact pixels
+
+
+def read_page(pixels: np.ndarray, glyphs: Sequence[Glyph], page: int, ocr: Ocr) -> tuple[Piece, ...]:
+    pieces = []
+    for text in read_text(pixels, glyphs, ocr):
+        for region in find_regions(text.image, text.words, may_be_crop=not text.from_layer):
+            left, top, right, bottom = map(round, region.rect)
+            if grid := read_grid(text.image, text.words, (left, top, right, bottom)):
+                pieces.append(_piece(grid, text.view, region, page))
+    return tuple(pieces)
+
+
+def _piece(grid: Grid, view: View, region: Region, page: int) -> Piece:
+    cells = tuple(
+        Cell(cell.row, cell.col, cell.text, cell.row_span, cell.col_span, view.box(cell.box), page, cell.indent)
+        for cell in grid.cells
+    )
+    table = Table(cells, grid.header_rows, f"{region.title} {grid.title}".strip(), (*grid.notes, *region.notes))
+    return Piece(table, view, region, {cell.box: read.box for cell, read in zip(cells, grid.cells, strict=True)})
