@@ -1,4 +1,4 @@
-"""The two PP-OCR networks in RapidOCR's wheel, run directly.
+"""The PP-OCR text recogniser in RapidOCR's wheel, run directly.
 
 RapidOCR's own pipeline shrinks large pictures, caps the number of boxes and drops unsure text, all silently.
 """
@@ -7,7 +7,7 @@ import os
 import threading
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -18,68 +18,54 @@ LINE_HEIGHT = 48  # what the recogniser was trained on
 MIN_LINE_WIDTH = 48
 MAX_LINE_WIDTH = 4800
 BATCH_WIDTH = 1200  # summed over a batch; more falls out of the processor's cache
-DETECTOR_STRIDE = 32
+STEP = 8  # pixels of a line for each output
 
 
-class _Network:
-    def __init__(self, pattern: str) -> None:
-        self._pattern = pattern
+class Reading(NamedTuple):
+    text: str
+    score: float  # the mean probability of its characters
+    positions: list[float]  # the x of each character in the crop
+
+
+class Recogniser:
+    def __init__(self) -> None:
         self._lock = threading.Lock()
         self._session: Any = None
-
-    @property
-    def session(self) -> Any:
-        with self._lock:
-            if self._session is None:
-                self._session = _open_session(self._pattern)
-            return self._session
-
-    def run(self, pictures: np.ndarray) -> np.ndarray:
-        """The output for a batch of RGB pictures."""
-        batch = pictures[..., ::-1].transpose(0, 3, 1, 2).astype(np.float32) / 127.5 - 1
-        return self.session.run(None, {self.session.get_inputs()[0].name: batch})[0]
-
-
-class Detector(_Network):
-    def __init__(self) -> None:
-        super().__init__("*_det_*.onnx")
-
-    def text_map(self, image: np.ndarray, scale: float) -> np.ndarray:
-        """For each pixel, the probability that it is in the core of a line of text, judged at `scale`."""
-        height, width = image.shape[:2]
-        size = [max(round(side * scale / DETECTOR_STRIDE), 1) * DETECTOR_STRIDE for side in (width, height)]
-        resized = cv2.resize(image, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
-        return cv2.resize(self.run(resized[None])[0, 0], (width, height))
-
-
-class Recogniser(_Network):
-    def __init__(self) -> None:
-        super().__init__("*_rec_*.onnx")
         self._alphabet: list[str] = []
 
-    def read(self, crops: list[np.ndarray]) -> list[tuple[str, float]]:
-        """The text of each one-line RGB crop, and the mean probability of its characters."""
-        lines = [_to_line_height(crop) for crop in crops]
-        readings = [("", 0.0)] * len(lines)
-        waiting = sorted(range(len(lines)), key=lambda index: -lines[index].shape[1])
+    def read(self, crops: list[np.ndarray]) -> list[Reading]:
+        """Reads one-line RGB crops. Tables repeat themselves, so equal crops are read once."""
+        keys = [(crop.shape, crop.tobytes()) for crop in crops]
+        lines = {key: _to_line_height(crop) for key, crop in dict(zip(keys, crops, strict=True)).items()}
+        readings = {}
+        waiting = sorted(lines, key=lambda key: -lines[key].shape[1])
         while waiting:
-            width = max(lines[waiting[0]].shape[1], MIN_LINE_WIDTH)
+            width = -(-max(lines[waiting[0]].shape[1], MIN_LINE_WIDTH) // STEP) * STEP
             count = max(BATCH_WIDTH // width, 1)
             chosen, waiting = waiting[:count], waiting[count:]
-            batch = np.full((len(chosen), LINE_HEIGHT, width, 3), 128, np.uint8)
-            for slot, index in zip(batch, chosen, strict=True):
-                slot[:, : lines[index].shape[1]] = lines[index]
-            for index, steps in zip(chosen, self.run(batch), strict=True):
-                readings[index] = self._decode(steps)
-        return readings
+            batch = np.stack([_widened(lines[key], width) for key in chosen])
+            for key, steps in zip(chosen, self._run(batch), strict=True):
+                readings[key] = self._decode(steps, STEP * key[0][1] / lines[key].shape[1])
+        return [readings[key] for key in keys]
 
-    def _decode(self, steps: np.ndarray) -> tuple[str, float]:
-        if not self._alphabet:
-            self._alphabet = ["", *self.session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+    def _run(self, pictures: np.ndarray) -> np.ndarray:
+        with self._lock:
+            if self._session is None:
+                self._session = _open_session()
+                self._alphabet = ["", *self._session.get_modelmeta().custom_metadata_map["character"].splitlines(), " "]
+        batch = pictures[..., ::-1].transpose(0, 3, 1, 2).astype(np.float32) / 127.5 - 1
+        return self._session.run(None, {self._session.get_inputs()[0].name: batch})[0]
+
+    def _decode(self, steps: np.ndarray, step_width: float) -> Reading:
         best = steps.argmax(axis=1)
         kept = np.flatnonzero((best != 0) & (np.diff(best, prepend=0) != 0))
-        text = "".join(self._alphabet[index] for index in best[kept]).strip()
-        return (text, float(steps[kept, best[kept]].mean())) if text else ("", 0.0)
+        text = "".join(self._alphabet[index][0] for index in best[kept])
+        score = float(steps[kept, best[kept]].mean()) if text.strip() else 0.0
+        return Reading(text, score, ((kept + 0.5) * step_width).tolist())
+
+
+def _widened(line: np.ndarray, width: int) -> np.ndarray:
+    return cv2.copyMakeBorder(line, 0, 0, 0, width - line.shape[1], cv2.BORDER_CONSTANT, value=(128, 128, 128))
 
 
 def _to_line_height(crop: np.ndarray) -> np.ndarray:
@@ -90,17 +76,16 @@ def _to_line_height(crop: np.ndarray) -> np.ndarray:
     return cv2.resize(crop, size, interpolation=cv2.INTER_AREA if height > LINE_HEIGHT else cv2.INTER_CUBIC)
 
 
-def _open_session(pattern: str) -> Any:
+def _open_session() -> Any:
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, on import
     import onnxruntime
 
     package = find_spec("rapidocr")
-    paths = sorted(Path(package.origin).parent.glob(f"models/{pattern}")) if package and package.origin else []
+    paths = sorted(Path(package.origin).parent.glob("models/*_rec_*.onnx")) if package and package.origin else []
     if not paths:
-        raise ModelError(f"the rapidocr package has no model {pattern}: reinstall it")
+        raise ModelError("the rapidocr package has no recognition model: reinstall it")
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
-    options.enable_cpu_mem_arena = False  # it would keep the largest page's memory for good
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
     threads = os.environ.get("OMP_NUM_THREADS", "")
     options.intra_op_num_threads = int(threads) if threads.isdigit() else 0

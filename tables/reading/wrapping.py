@@ -92,9 +92,14 @@ def _stacked_pairs(lines: list[Line], sheet: Sheet) -> list[_Pair]:
             upper, upper_line = max(above, key=lambda entry: entry[0].y2)
             if not sheet.horizontal.divide(upper.centre_y, lower.centre_y, *_shared_stretch(upper, lower)):
                 left, right = extents[upper.cols]
-                had_room = upper.x2 - upper.x1 + lower.words[0].width + sheet.em / 2 < right - left
+                had_room = upper.x2 - upper.x1 + _first_word_width(lower) + sheet.em < right - left
                 pairs.append(_Pair(upper, lower, upper_line, line, had_room))
     return pairs
+
+
+def _first_word_width(block: Block) -> float:
+    phrase = block.words[0]
+    return phrase.width * len(phrase.text.partition(" ")[0]) / len(phrase.text)
 
 
 def _shared_stretch(upper: Block, lower: Block) -> tuple[float, float]:
