@@ -26,15 +26,10 @@ FRAMES = (
 
 def load(path: Path) -> Iterator[Example]:
     """Reads a `*_examples.json` that has `all_csv.zip` or `all_csv/` beside it."""
-    return (example for example, _ in load_statements(path))
-
-
-def load_statements(path: Path) -> Iterator[tuple[Example, str]]:
-    """Each example with its bare statement."""
     with table_files(path.parent, "all_csv.zip") as read:
         for name, (statements, labels, caption) in json.loads(path.read_text(encoding="utf-8")).items():
             rows = [[text.strip() for text in line.split("#")] for line in read(f"all_csv/{name}").splitlines() if line]
             table = Table.from_rows(rows, title=caption)
             for statement, label in zip(statements, labels, strict=True):
                 question = random.Random(statement).choice(FRAMES).format(statement)
-                yield Example("tabfact", f"tabfact/{name}", table, question, "yes" if label else "no"), statement
+                yield Example("tabfact", f"tabfact/{name}", table, question, "yes" if label else "no")

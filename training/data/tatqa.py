@@ -23,11 +23,12 @@ def load_derived(path: Path) -> Iterator[tuple[Example, str]]:
     for document in json.loads(path.read_text(encoding="utf-8")):
         rows = [[" ".join(text.split()) for text in row] for row in document["table"]["table"]]
         table = Table.from_rows(rows, _count_header_rows(rows))
+        printed = {cell.text for cell in table.cells}
         for record in document["questions"]:
-            if record["answer_from"] == "text":
-                continue
             given = record["answer"] if isinstance(record["answer"], list) else [record["answer"]]
             parts = [str(part) for part in given if part != ""]
+            if record["answer_from"] == "text" and not printed.issuperset(parts):
+                continue
             answer = parts[0] if len(parts) == 1 else parts
             example = Example("tatqa", f"tatqa/{document['table']['uid']}", table, record["question"], answer)
             yield example, record["derivation"] if record["answer_type"] == "arithmetic" else ""
