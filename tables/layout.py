@@ -119,6 +119,9 @@ class Layout:
     def column_path(self, col: int) -> str:
         return " > ".join(cell.text for cell in self.column_heads(col))
 
+    def address(self, row: int, col: int) -> str:
+        return f"[{self.row_path(row) or f'row {row}'}] under [{self.column_path(col) or f'column {col}'}]"
+
     @cached_property
     def total_rows(self) -> dict[int, list[int]]:
         """Each total or subtotal row, with the rows that it follows."""

@@ -1,0 +1,80 @@
+"""The state machine."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from langgraph.graph import END, START, StateGraph
+from langgraph.runtime import Runtime
+from langgraph.types import Command
+
+from cellsight.models.backend import Backend
+from cellsight.models.bundle import Calibration
+from cellsight.nodes.correct import correct
+from cellsight.nodes.crop_verify import crop_verify
+from cellsight.nodes.locate import locate
+from cellsight.nodes.read import open_reading, read
+from cellsight.nodes.reason import reason
+from cellsight.nodes.reflect import reflect
+from cellsight.nodes.state import Input, Move, NodeName, Output, State, Step
+from cellsight.nodes.tools import Reading, Tools
+from cellsight.nodes.verdict import verdict
+from cellsight.tables.errors import InputError
+from cellsight.tables.reading.reader import Reader, Source
+
+NODES: dict[NodeName, tuple[Callable[[State, Tools], Move], tuple[str, ...]]] = {
+    "read": (read, ("locate", "verdict")),
+    "locate": (locate, ("crop_verify",)),
+    "crop_verify": (crop_verify, ("reason", "locate")),
+    "reason": (reason, ("reflect", "verdict")),
+    "reflect": (reflect, ("verdict", "correct")),
+    "correct": (correct, ("reflect", "crop_verify", "verdict")),
+    "verdict": (verdict, (END,)),
+}
+
+
+@dataclass
+class Context:
+    """Holds a picture outside the state, which is checkpointed and traced."""
+
+    image: Source | None = None
+
+
+@dataclass(frozen=True)
+class Machine:
+    reader: Reader
+    backend: Backend
+    calibration: Calibration
+    max_rounds: int
+
+    def build(self) -> StateGraph[State, Context, Input, Output]:
+        graph = StateGraph(State, Context, input_schema=Input, output_schema=Output)
+        for name, (_, destinations) in NODES.items():
+            graph.add_node(name, self._traced(name), destinations=destinations)
+        return graph.add_edge(START, "read")
+
+    def _traced(self, name: NodeName) -> Any:
+        def run(state: State, runtime: Runtime[Context]) -> Command[Any]:
+            started = time.perf_counter()
+            reading = self._reading(state, runtime.context, resuming=name != "read")
+            move = NODES[name][0](state, Tools(self.backend, self.calibration, self.max_rounds, reading))
+            seconds = time.perf_counter() - started
+            step = Step(node=name, seconds=seconds, received=move.received, decided=move.decided, why=move.why, next=move.to)
+            trace = [step] if name == "read" else [*state["trace"], step]
+            return Command(update=move.update | {"trace": trace, "reading": reading}, goto=move.to or END)
+
+        return run
+
+    def _reading(self, state: State, context: Any, resuming: bool) -> Reading:
+        if resuming and "reading" in state:
+            return state["reading"]
+        # In a subgraph the context is the parent's.
+        held = context.image if isinstance(context, Context) else None
+        source = state.get("image") if held is None else held
+        if source is None:
+            raise InputError("no image was given")
+        reading = open_reading(self.reader, source, state)
+        if resuming and reading.document.key != state["document"]:
+            raise InputError("the file has changed since this run was interrupted")
+        return reading

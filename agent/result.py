@@ -1,0 +1,60 @@
+"""An answer, with its evidence and its history."""
+
+from typing import TYPE_CHECKING
+
+from PIL import Image, ImageDraw
+from pydantic import BaseModel, PrivateAttr
+
+from cellsight.nodes.state import Answer, Evidence, Label, Scalar, Step, Verdict
+from cellsight.tables.errors import InputError
+from cellsight.tables.values import Kind
+
+if TYPE_CHECKING:
+    from cellsight.tables.reading.document import Document
+
+# Drawn in this order: red, green, blue, and the opacity of the fill.
+COLOURS: dict[Label, tuple[int, int, int, int]] = {
+    "row": (37, 99, 235, 18),
+    "column": (37, 99, 235, 18),
+    "rowhead": (37, 99, 235, 40),
+    "colhead": (37, 99, 235, 40),
+    "cell": (234, 88, 12, 50),
+}
+
+
+class Result(BaseModel):
+    question: str
+    answer: Answer
+    verdict: Verdict
+    confidence: float
+    reason: str  # why it has this verdict
+    value: Scalar | list[Scalar] | None
+    kind: Kind | None
+    unit: str
+    scale: str  # such as "million", where the table states one; the answer is not multiplied by it
+    program: str | None
+    explanation: str
+    first_answer: Answer  # before reflection
+    evidence: list[Evidence]
+    trace: list[Step]
+    page: int = 1  # of the evidence, or else the one that was asked for
+
+    _document: "Document | None" = PrivateAttr(default=None)
+
+    def draw(self, page: int | None = None) -> Image.Image:
+        """A page with the evidence marked: cells in orange, their headers, rows and columns in blue."""
+        if self._document is None:
+            raise InputError("this result was loaded without its file, so it cannot be drawn")
+        page = self.page if page is None else page
+        return draw_evidence(self._document.render(page), [item for item in self.evidence if item.page == page])
+
+
+def draw_evidence(page: Image.Image, evidence: list[Evidence]) -> Image.Image:
+    picture = page.convert("RGB")
+    pen, width = ImageDraw.Draw(picture, "RGBA"), max(2, round(max(picture.size) / 500))
+    for label, colour in COLOURS.items():
+        outline = None if label in ("row", "column") else colour[:3]
+        for item in evidence:
+            if item.label == label:
+                pen.rectangle(item.box.to_pixels(picture.size), colour, outline, width)
+    return picture

@@ -1,0 +1,60 @@
+"""An adapter bundle: a manifest, and one PEFT folder for each node."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from cellsight.models.backend import NODES, Node
+from cellsight.models.symbols import SYMBOLS
+from cellsight.tables.errors import ModelError
+
+SHIPPED = Path(__file__).with_name("adapters")
+MANIFEST = "manifest.json"
+WEIGHTS = "adapter_model.safetensors"
+
+
+class AdapterRecord(BaseModel):
+    base_model: str
+    data: dict[str, str]  # each source, and its licence
+    settings: dict[str, Any]
+    scores: dict[str, float]
+
+
+class Calibration(BaseModel):
+    """A logistic model from the signals of `reflect` to the chance that an answer is right."""
+
+    weights: dict[str, float] = {"reflection": 0.5, "likelihood": 0.5}
+    bias: float = 0.0
+    threshold: float = 0.9  # the confidence from which an answer is trusted
+    scores: dict[str, float] = {}
+
+
+class Manifest(BaseModel):
+    format_version: Literal[1] = 1
+    model: Literal["compact"] = "compact"
+    symbols: tuple[str, ...] = SYMBOLS  # the rows of the writing adapters' output layer
+    adapters: dict[Node, AdapterRecord] = {}
+    calibration: Calibration = Calibration()
+
+    def save(self, folder: Path) -> None:
+        draft = folder / f"{MANIFEST}.part"
+        draft.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
+        draft.replace(folder / MANIFEST)
+
+
+def read_manifest(folder: Path, needed: tuple[Node, ...] = NODES) -> Manifest:
+    """Refuses a bundle that this release cannot run."""
+    try:
+        manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
+    except OSError as error:
+        raise ModelError(f"{folder} is not an adapter bundle: it has no readable {MANIFEST}") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"])) or "JSON"
+        raise ModelError(f"{folder / MANIFEST} does not fit this release: {field}: {first['msg']}") from error
+    if manifest.symbols != SYMBOLS:
+        raise ModelError(f"{folder} was trained for another program language")
+    if missing := [node for node in needed if node not in manifest.adapters or not (folder / node / WEIGHTS).is_file()]:
+        raise ModelError(f"{folder} has no adapter for {', '.join(missing)}")
+    return manifest

@@ -1,0 +1,171 @@
+"""Which words a question shares with a table's rows and columns. The models are given this, and decide."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import cached_property, lru_cache
+
+from cellsight.models.backend import Mark, Marked
+from cellsight.tables.layout import Layout
+from cellsight.tables.mentions import Mention, numbers_in, phrase_in
+from cellsight.tables.programs.syntax import Column, Row
+from cellsight.tables.text import FUNCTION_WORDS, WORD, content_words, fold, words
+
+Line = Row | Column
+
+_PIECE = re.compile(rf"{WORD.pattern}|[>|$<+=?:-]")
+_STEM = 5  # words that share this many first letters are similar
+_OUTER_WEIGHT = 0.6  # of a word in a line's group headers or cells, against one in its own name
+
+
+def clip(text: str, limit: int) -> str:
+    """The first and last words of a long text."""
+    parts = text.split()
+    return " ".join(parts if len(parts) <= limit else parts[: limit - limit // 3] + parts[-(limit // 3) :])
+
+
+def _stems(found: Iterable[str]) -> frozenset[str]:
+    return frozenset(word[:_STEM] for word in found if len(word) >= _STEM and word.isalpha())
+
+
+class Vocabulary:
+    """The words of one table, by line."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.rows = [Row(row) for row in sorted({*layout.rows, *layout.sections})]
+        self.columns = [Column(col) for col in layout.columns]
+        self.names: dict[Line, frozenset[str]] = {}
+        self.words: dict[Line, frozenset[str]] = {}
+        lines: list[Line] = [*self.rows, *self.columns]
+        for line in lines:
+            heads = layout.row_heads(line.index) if isinstance(line, Row) else layout.column_heads(line.index)
+            cells = layout.grid[line.index] if isinstance(line, Row) else []
+            self.names[line] = content_words(heads[-1].text) if heads else frozenset()
+            self.words[line] = frozenset().union(*(content_words(cell.text) for cell in (*heads, *cells)))
+        self.counts = {
+            Row: Counter(word for row in self.rows for word in self.words[row]),
+            Column: Counter(word for column in self.columns for word in self.words[column]),
+        }
+        self.title = content_words(" ".join((layout.table.title, *layout.table.notes)))
+        self.stems = {axis: _stems(counts) for axis, counts in self.counts.items()}
+
+
+vocabulary_of = lru_cache(maxsize=32)(Vocabulary)
+
+
+class Overlap:
+    def __init__(self, question: str, layout: Layout) -> None:
+        self.question, self.layout = question, layout
+        self.vocabulary = vocabulary_of(layout)
+        self.numbers = numbers_in(question)
+        self.asked = content_words(question) | {number.text for number in self.numbers}
+        self._asked_stems = _stems(self.asked)
+        self._phrases: dict[int, Mention | None] = {}
+
+    def phrase(self, col: int) -> Mention | None:
+        if col not in self._phrases:
+            self._phrases[col] = phrase_in(self.question, self.layout, col)
+        return self._phrases[col]
+
+    def weight(self, word: str, line: Line) -> float:
+        """How strongly a shared word points at this line and not at its rivals."""
+        if word not in self.vocabulary.words[line]:
+            return 0.0
+        own = 1.0 if word in self.vocabulary.names[line] else _OUTER_WEIGHT
+        return own / self.vocabulary.counts[type(line)][word] ** 0.5
+
+    @cached_property
+    def scores(self) -> dict[Line, float]:
+        """Word overlap of every line, a little lower for each word of its name that the question lacks."""
+        return {
+            line: sum(self.weight(word, line) for word in sorted(self.asked & found))
+            / (1 + 0.1 * len(self.vocabulary.names[line] - self.asked))
+            for line, found in self.vocabulary.words.items()
+        }
+
+    @cached_property
+    def _best(self) -> dict[type[Line], float]:
+        return {axis: max((s for line, s in self.scores.items() if type(line) is axis), default=0) for axis in (Row, Column)}
+
+    def lead(self, lines: Iterable[Line]) -> Mark:
+        lines = list(lines)
+        best = any(self.scores.get(line) for line in lines) and all(
+            self.scores.get(line) == self._best[type(line)] for line in lines
+        )
+        names = [self.vocabulary.names.get(line, frozenset()) for line in lines]
+        return Mark(Mark.LEAD + best + 2 * (any(names) and all(name <= self.asked for name in names)))
+
+    @cached_property
+    def marked_question(self) -> Marked:
+        return tuple((piece, self._mark_asked(fold(piece))) for piece in _PIECE.findall(self.question))
+
+    def _mark_asked(self, word: str) -> Mark:
+        vocabulary = self.vocabulary
+        for axis, mark in ((Column, Mark.ASKED_IN_COLUMN), (Row, Mark.ASKED_IN_ROW)):
+            if word in vocabulary.counts[axis]:
+                return mark
+        if word not in FUNCTION_WORDS:
+            for axis, mark in ((Column, Mark.ASKED_IN_COLUMN), (Row, Mark.ASKED_IN_ROW)):
+                if word[:_STEM] in vocabulary.stems[axis]:
+                    return mark
+        return Mark.ASKED_IN_TITLE if word in vocabulary.title else Mark.ASKED
+
+    def mark(self, text: str) -> Marked:
+        """Text from the table, with the words that the question shares marked."""
+        return tuple((piece, self._mark_printed(fold(piece))) for piece in _PIECE.findall(text))
+
+    def _mark_printed(self, word: str) -> Mark:
+        if word in self.asked:
+            lines = sum(counts[word] for counts in self.vocabulary.counts.values())
+            return Mark.SHARED_RARE if lines == 1 else Mark.SHARED
+        return Mark.SIMILAR if word[:_STEM] in self._asked_stems and word not in FUNCTION_WORDS else Mark.PRINTED
+
+    def left_over(self, text: str, limit: int = 6) -> Marked:
+        """The question's numbers, and its words found in the table, that `text` does not account for."""
+        covered = set(words(text))
+        counts = self.vocabulary.counts.values()
+        found = {
+            word: piece
+            for piece in WORD.findall(self.question)
+            if (word := fold(piece)) not in covered and (word[0].isdigit() or any(word in count for count in counts))
+        }
+        marks = (Mark.ASKED_IN_TITLE if word in self.vocabulary.title else self._mark_asked(word) for word in found)
+        return (("but", Mark.PRINTED), *tuple(zip(found.values(), marks, strict=True))[-limit:]) if found else ()
+
+    def describe(self, line: Line, limit: int) -> str:
+        """A line's header path, and the cells of a row that the question speaks of."""
+        if isinstance(line, Column):
+            return " > ".join(clip(cell.text, limit) for cell in self.layout.column_heads(line.index)[-4:])
+        heads = self.layout.row_heads(line.index)[-3:]
+        others = [cell for cell in dict.fromkeys(self.layout.grid[line.index]) if cell not in heads]
+        shared = {cell: sum(self.weight(word, line) for word in sorted(content_words(cell.text) & self.asked)) for cell in others}
+        spoken_of = [cell for cell in sorted(others, key=lambda cell: -shared[cell])[:3] if shared[cell]]
+        path = " > ".join(clip(cell.text, limit if cell is heads[-1] else limit * 2 // 3) for cell in heads)
+        return " | ".join(filter(None, (path, *(self._around_match(cell.text) for cell in spoken_of))))
+
+    def _around_match(self, text: str, limit: int = 6) -> str:
+        parts = text.split()
+        first = next((at for at, part in enumerate(parts) if content_words(part) & self.asked), 0)
+        start = max(0, min(first - 1, len(parts) - limit))
+        return " ".join(parts[start : start + limit])
+
+    def mention_end(self, line: Line) -> int | None:
+        """Where in the question the words that point most at this line end."""
+        matches = list(WORD.finditer(self.question))
+        asked = [fold(match[0]) for match in matches]
+        best, best_score = None, 0.0
+        for at, word in enumerate(asked):
+            if self.weight(word, line):
+                window = dict.fromkeys(asked[max(0, at - len(self.vocabulary.names[line]) - 2) : at + 1])
+                run = 1 + (at > 0 and self.weight(asked[at - 1], line) > 0) / 10
+                if (score := run * sum(self.weight(other, line) for other in window)) >= best_score:
+                    best, best_score = matches[at].end(), score
+        if best is None and isinstance(line, Column) and self.layout.kinds[line.index] == "text":
+            phrase = self.phrase(line.index) if line.index != self.layout.label_column else None
+            return phrase.end if phrase else None
+        return best
+
+    @cached_property
+    def unknown(self) -> frozenset[str]:
+        """The question's words that are nowhere in the table."""
+        return self.asked.difference(self.vocabulary.title, *self.vocabulary.counts.values())

@@ -1,0 +1,119 @@
+"""reflect: exact checks first, then a learned verdict on whether the program answers the question."""
+
+from collections.abc import Sequence
+
+from cellsight.models.backend import Backend, Fault, Mark, Passage
+from cellsight.models.bundle import Calibration
+from cellsight.nodes.confidence import confidence, signals
+from cellsight.nodes.crop_verify import CONVINCING
+from cellsight.nodes.overlap import Line, Overlap, clip
+from cellsight.nodes.rereading import MOST_REREAD, dispute
+from cellsight.nodes.shortlist import lines_of
+from cellsight.nodes.state import Attempt, Move, State, best_attempt
+from cellsight.nodes.tools import Tools
+from cellsight.tables.programs.executor import Outcome, execute
+from cellsight.tables.programs.operations import OPERATIONS
+from cellsight.tables.programs.syntax import Call, Column, Constant, Program, Row, parse
+
+_NAME_WORDS = 9
+
+
+def _wording(overlap: Overlap, program: Program, said: set[Line]) -> str:
+    """The program in words, naming each line in full only once."""
+    match program:
+        case Call(name, arguments):
+            return OPERATIONS[name].wording.format(*(_wording(overlap, argument, said) for argument in arguments))
+        case Constant(text):
+            return text
+    if program in said:
+        return "same"
+    said.add(program)
+    return overlap.describe(program, _NAME_WORDS) or ("row" if isinstance(program, Row) else "column")
+
+
+def _gist(outcome: Outcome) -> str:
+    """The sort of answer. A yes or a no is left out: which it is says nothing about the program."""
+    if not outcome.values:
+        return "nothing"
+    value = outcome.values[0]
+    if value.kind != "number" or value.number is None:
+        gist = clip(value.text, 4) if value.kind == "text" else value.kind
+    else:
+        size = "zero" if not value.number else "fraction" if abs(value.number) < 1 else "number"
+        year = value.text.isdecimal() and 1800 < value.number < 2100
+        gist = "year" if year else f"{'negative ' * (value.number < 0)}{size} {value.unit}"
+    return "several " * (len(outcome.values) > 1) + gist
+
+
+def passage(overlap: Overlap, program: Program, outcome: Outcome) -> Passage:
+    wording = _wording(overlap, program, set())
+    # The answer and what is left over go first, where a long program cannot push them out.
+    words = overlap.mark(_gist(outcome)) + overlap.left_over(wording) + overlap.mark(f"= {wording}")
+    return Passage(words, overlap.lead(lines_of(program)))
+
+
+def weigh(backend: Backend, overlap: Overlap, attempts: Sequence[Attempt]) -> list[tuple[dict[str, float], Fault]]:
+    """The signals and the likeliest fault of each attempt. All of them must run."""
+    programs = [parse(attempt.program) for attempt in attempts]
+    outcomes = [execute(program, overlap.layout) for program in programs]
+    passages = [passage(overlap, *pair) for pair in zip(programs, outcomes, strict=True)]
+    judgements = backend.rank("reflect", overlap.marked_question, passages)
+    weighed = []
+    for attempt, program, outcome, shown, judgement in zip(attempts, programs, outcomes, passages, judgements, strict=True):
+        left_over = sum(mark in (Mark.ASKED_IN_ROW, Mark.ASKED_IN_COLUMN) for _, mark in shown.words)
+        weighed.append((signals(overlap, attempt, program, outcome, judgement.log_odds, left_over), judgement.fault))
+    return weighed
+
+
+def _judge(backend: Backend, calibration: Calibration, overlap: Overlap, attempts: list[Attempt]) -> list[Attempt]:
+    sound = [attempt for attempt in attempts if not attempt.error]
+    judged = [
+        attempt.model_copy(update={"confidence": confidence(calibration, found), "fault": fault})
+        for attempt, (found, fault) in zip(sound, weigh(backend, overlap, sound), strict=True)
+    ]
+    return judged + [attempt.model_copy(update={"confidence": 0.0}) for attempt in attempts if attempt.error]
+
+
+def suspect(attempt: Attempt) -> Line | None:
+    """The row or column to blame, if the fault is of that kind."""
+    axis = {"row": Row, "column": Column}.get(attempt.fault)
+    lines = [line for line in lines_of(parse(attempt.program)) if axis and isinstance(line, axis)]
+    odds = attempt.focus.log_odds
+    return min(lines, key=lambda line: odds[line], default=None)
+
+
+def _reading_objection(tools: Tools, attempt: Attempt) -> str:
+    """Why the cells under an attempt cannot be relied on, or ""."""
+    layout = tools.reading.overlaps[attempt.focus.table].layout
+    cells = execute(parse(attempt.program), layout).cells
+    if cells and attempt.focus.support < CONVINCING:
+        return "no located cell fits the question"
+    if len(cells) > MOST_REREAD:
+        return f"the answer rests on {len(cells)} cells, too many to read twice"
+    # A printed total that is not the sum of its cells is a reason to look at all of them again.
+    others = (other for cell in cells for other in layout.broken_totals(cell.row, cell.col))
+    return dispute(tools.reading.document, layout, list(dict.fromkeys((*cells, *others)))[:MOST_REREAD])
+
+
+def reflect(state: State, tools: Tools) -> Move:
+    focus = state["focus"]
+    assert focus is not None
+    fresh = [attempt for attempt in state["attempts"] if attempt.confidence is None]
+    attempts = [attempt for attempt in state["attempts"] if attempt.confidence is not None]
+    attempts += _judge(tools.backend, tools.calibration, tools.reading.overlaps[focus.table], fresh)
+    best = best_attempt(attempts)
+    received = "; ".join(attempt.program for attempt in fresh)
+    if (best.confidence or 0) >= tools.calibration.threshold:
+        # Another program cannot mend a doubtful reading, so this ends the run either way.
+        objection = _reading_objection(tools, best)
+        why = objection or f"confidence {best.confidence:.2f}, and its cells read the same twice"
+        decided = f"{'doubted' if objection else 'accepted'} {best.program}"
+        return Move("verdict", {"attempts": attempts, "objection": objection}, received, decided, why)
+    if best.error:
+        objection = f"the program cannot run: {best.error}"
+    else:
+        step = suspect(best) or best.program.partition("(")[0]
+        objection = f"confidence is only {best.confidence:.2f}; the likeliest fault is a wrong {best.fault}, at {step}"
+    update = {"attempts": attempts, "objection": objection}
+    more = state["rounds"] < tools.max_rounds
+    return Move("correct" if more else "verdict", update, received, f"rejected {best.program}", objection)

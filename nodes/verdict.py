@@ -1,0 +1,127 @@
+"""verdict: the best attempt, its evidence, and an honest word on whether it checked out."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date
+from itertools import groupby
+from typing import Any
+
+from cellsight.nodes.shortlist import lines_of
+from cellsight.nodes.state import Evidence, Label, Move, Scalar, State, Verdict, best_attempt
+from cellsight.nodes.tools import Tools
+from cellsight.tables.box import Box
+from cellsight.tables.layout import Layout
+from cellsight.tables.moments import format_time
+from cellsight.tables.programs.executor import Outcome, execute, explain
+from cellsight.tables.programs.syntax import Program, Row, parse
+from cellsight.tables.table import Cell
+from cellsight.tables.values import Value
+
+_UNCHECKED = 0.5  # the most confidence that an answer has when its reading is in doubt
+
+_NO_ANSWER: dict[str, Any] = {
+    "answer": None,
+    "confidence": 0.0,
+    "value": None,
+    "kind": None,
+    "unit": "",
+    "scale": "",
+    "program": None,
+    "explanation": "",
+    "first_answer": None,
+    "evidence": [],
+}
+
+
+def _cells(label: Label, cells: Iterable[Cell]) -> Iterator[Evidence]:
+    return (Evidence(label=label, page=cell.page, box=cell.box, text=cell.text) for cell in cells)
+
+
+def _strips(label: Label, cells: Iterable[Cell], text: str) -> Iterator[Evidence]:
+    for page, on_page in groupby(cells, key=lambda cell: cell.page):
+        yield Evidence(label=label, page=page, box=Box.around(cell.box for cell in on_page), text=text)
+
+
+def _evidence(program: Program, outcome: Outcome, layout: Layout) -> list[Evidence]:
+    found = list(_cells("cell", outcome.cells))
+    printed = set(layout.table.cells)
+    for line in lines_of(program):
+        at = line.index
+        if isinstance(line, Row):
+            found += _cells("rowhead", layout.row_heads(at))
+            cells = (cell for cell in layout.grid[at] if cell in printed and cell.row_span == 1)
+            found += _strips("row", cells, layout.row_path(at))
+        else:
+            found += _cells("colhead", layout.column_heads(at))
+            cells = (row[at] for row in layout.grid if row[at] in printed and row[at].col_span == 1)
+            found += _strips("column", cells, layout.column_path(at))
+    return list(dict.fromkeys(found))
+
+
+def _plain(value: Value) -> Scalar:
+    number = value.number
+    if number is None or value.kind == "text":
+        return value.text
+    if value.kind == "truth":
+        return bool(number)
+    if value.kind == "time":
+        return format_time(number)
+    if value.kind == "date":  # only a whole date has an ISO form
+        day = date.fromordinal(int(number))
+        whole = str(day.year) in value.text and sum(map(str.isdigit, value.text)) > 4
+        return day.isoformat() if whole else value.text
+    return int(number) if number.denominator == 1 else float(number)
+
+
+def _typed(program: Program, outcome: Outcome, layout: Layout) -> dict[str, Any]:
+    values = [_plain(value) for value in outcome.values]
+    if not values:
+        return {}
+    first = outcome.values[0]
+    scales = {layout.scale(cell.row, cell.col) for cell in outcome.cells if layout.value(cell).kind == "number"}
+    scaled = first.kind == "number" and first.unit != "%" and _keeps_scale(program) and len(scales) == 1
+    return {
+        "value": values if len(values) > 1 else values[0],
+        "kind": first.kind,
+        "unit": "seconds" if first.kind == "duration" else first.unit,
+        "scale": scales.pop() if scaled else "",
+    }
+
+
+def _keeps_scale(program: Program) -> bool:
+    """Whether the answer is an amount from the table, and not a count, a ratio or a name."""
+    return getattr(program, "name", "") not in ("count", "divide", "fraction", "row_name", "column_name")
+
+
+def verdict(state: State, tools: Tools) -> Move:
+    attempts, objection = state["attempts"], state["objection"]
+    fields = dict(_NO_ANSWER)
+    word: Verdict = "unverified"
+    if not attempts:
+        word, reason = "unanswerable", objection
+    elif (best := best_attempt(attempts)).error:
+        reason = f"the program cannot run: {best.error}"
+    else:
+        layout, program = tools.reading.overlaps[best.focus.table].layout, parse(best.program)
+        outcome = execute(program, layout)
+        confidence = best.likelihood * _UNCHECKED if best.confidence is None else best.confidence
+        if objection and confidence >= tools.calibration.threshold:
+            confidence = _UNCHECKED
+        fields |= _typed(program, outcome, layout) | {
+            "answer": outcome.answer,
+            "confidence": confidence,
+            "program": best.program,
+            "explanation": explain(program, layout),
+            "first_answer": attempts[0].answer,
+            "evidence": _evidence(program, outcome, layout),
+        }
+        if best.confidence is None:
+            reason = "reflection is turned off"
+        elif outcome.answer is None:
+            word, reason = "unanswerable", outcome.lack
+        elif objection:
+            reason = objection
+        else:
+            word = "verified" if outcome.answer == attempts[0].answer else "corrected"
+            reason = "the program fits the question, and its cells read the same twice"
+    fields |= {"verdict": word, "reason": reason}
+    return Move(None, fields, f"{len(attempts)} attempt(s)", f"{word}: {fields['answer']!r}", reason)

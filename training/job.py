@@ -1,0 +1,63 @@
+"""One training job: a corpus in, a bundle out."""
+
+import hashlib
+import random
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from cellsight.models.backend import RANKING_NODES, Node
+from cellsight.models.bundle import MANIFEST, AdapterRecord, Manifest, read_manifest
+from cellsight.training.config import Config
+from cellsight.training.corpus import LICENCES, Corpus
+from cellsight.training.objectives import Ranking, Writing
+from cellsight.training.trainer import Objective, Source, Trainer
+
+
+@dataclass(frozen=True)
+class Job:
+    corpus: Corpus
+    bundle: Path
+    work: Path  # checkpoints and mined examples; not part of the bundle
+    device: str | None = None
+    base: Path | None = None  # a bundle to fine-tune
+
+    def manifest(self) -> Manifest:
+        return read_manifest(self.bundle, needed=()) if (self.bundle / MANIFEST).exists() else Manifest()
+
+    def train(
+        self,
+        node: Node,
+        config: Config,
+        teach: Callable[[Source, random.Random], Any],
+        pools: Mapping[str, Sequence[Source]],
+        validation: Mapping[str, Sequence[Source]],
+    ) -> dict[str, float]:
+        """Trains or resumes a node's adapter, adds it to the bundle, and returns its validation scores."""
+        objective: Objective[Any] = (Ranking if node in RANKING_NODES else Writing)(config.base_model)
+        trainer = Trainer(objective, config, self._starting_point(node, config), self.device)
+        # Other settings make another run, but a run may be given more steps.
+        run = hashlib.sha256(config.model_dump_json(exclude={"steps", "decay_share"}).encode()).hexdigest()[:8]
+        self.work.mkdir(parents=True, exist_ok=True)
+        trainer.fit(pools, teach, self.work / f"{node}-{run}.pt")
+        scores = trainer.validate(validation, teach)
+        trainer.save(self.bundle / node)
+        manifest = self.manifest()
+        inherited = manifest.adapters[node].data if self.base else {}
+        manifest.adapters[node] = AdapterRecord(
+            base_model=config.base_model,
+            data=inherited | {name: LICENCES[name] for name in config.mixture if pools.get(name)},
+            settings=config.model_dump(exclude={"base_model"}),
+            scores=scores,
+        )
+        manifest.save(self.bundle)
+        return scores
+
+    def _starting_point(self, node: Node, config: Config) -> Path | None:
+        if self.base:
+            return self.base / node
+        if config.start_from:
+            read_manifest(self.bundle, needed=(config.start_from,))
+            return self.bundle / config.start_from
+        return None

@@ -1,0 +1,152 @@
+"""The one training loop. A killed run resumes from its last checkpoint and sees the same batches."""
+
+import random
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Protocol, TypeVar
+
+import torch
+from peft import LoraConfig, get_peft_model
+from safetensors.torch import save_file
+from tqdm import tqdm
+
+from cellsight.models.bundle import WEIGHTS
+from cellsight.models.loading import adapter_weights, choose_device, with_adapter
+from cellsight.training.config import Config
+
+Source = TypeVar("Source")
+Lesson = TypeVar("Lesson")
+
+_CHECKPOINT_EVERY = 50
+_VALIDATION_EXAMPLES = 200
+
+
+class Objective(Protocol[Lesson]):
+    """What a backbone learns from a lesson."""
+
+    backbone: Any
+    micro_batch: int
+
+    def size(self, lesson: Lesson) -> int: ...
+
+    def losses(self, network: Any, lessons: Sequence[Lesson]) -> tuple[torch.Tensor, list[bool]]:
+        """The summed loss, and whether each lesson came out right."""
+
+
+def schedule(pools: Mapping[str, Sequence[Source]], config: Config) -> list[Source]:
+    """Every step's examples, in the mixture's shares. A source repeats only once it has been used up."""
+    shares = {name: share for name, share in config.mixture.items() if pools.get(name)}
+    rng = random.Random(config.seed)
+    queues: dict[str, list[Source]] = {name: [] for name in shares}
+    order = []
+    for _ in range(config.steps * config.batch_size):
+        (name,) = rng.choices(list(shares), list(shares.values()))
+        if not queues[name]:
+            queues[name] = rng.sample(pools[name], len(pools[name]))
+        order.append(queues[name].pop())
+    return order
+
+
+def learning_rate(config: Config, step: int) -> float:
+    warmup = (step + 1) / max(config.warmup_steps, 1)
+    decay = (config.steps - step) / max(config.steps * config.decay_share, 1)
+    return config.learning_rate * min(warmup, decay, 1)
+
+
+class Trainer:
+    """Computes in the device's fast type, and keeps fp32 copies of the adapter's weights for the optimiser."""
+
+    def __init__(self, objective: Objective[Any], config: Config, start: Path | None, device: str | None) -> None:
+        self.objective, self.config = objective, config
+        backbone = objective.backbone
+        torch.manual_seed(config.seed)
+        lora = LoraConfig(
+            r=config.rank,
+            lora_alpha=2 * config.rank,
+            target_modules=list(backbone.LORA_TARGETS),
+            modules_to_save=list(backbone.OWN_MODULES),
+        )
+        self.model = with_adapter(backbone.network, start) if start else get_peft_model(backbone.network, lora)
+        self.model.to(*choose_device(device)).eval()  # no dropout: it costs time, and a run sees few epochs
+        self.network = self.model.get_base_model()
+        self.weights = [weight for weight in self.model.parameters() if weight.requires_grad]
+        self.masters = [weight.detach().float().clone() for weight in self.weights]
+        self.optimiser = torch.optim.AdamW(self.masters, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+
+    def fit(
+        self,
+        pools: Mapping[str, Sequence[Source]],
+        teach: Callable[[Source, random.Random], Any],
+        checkpoint: Path,
+    ) -> None:
+        """`teach` turns an example into a lesson, or into None to skip it."""
+        config, order = self.config, schedule(pools, self.config)
+        first = self._resume(checkpoint)
+        progress = tqdm(range(first, config.steps), checkpoint.stem, config.steps, initial=first, mininterval=2)
+        smoothed = None
+        for step in progress:
+            rng = random.Random(f"{config.seed}/{step}")
+            batch = order[step * config.batch_size : (step + 1) * config.batch_size]
+            loss = self._step([teach(example, rng) for example in batch], learning_rate(config, step))
+            smoothed = loss if smoothed is None else 0.98 * smoothed + 0.02 * loss
+            progress.set_postfix(loss=f"{smoothed:.3f}", refresh=False)
+            if (step + 1) % _CHECKPOINT_EVERY == 0 or step + 1 == config.steps:
+                state = {"step": step + 1, "masters": self.masters, "optimiser": self.optimiser.state_dict()}
+                torch.save(state, checkpoint.with_suffix(".part"))
+                checkpoint.with_suffix(".part").replace(checkpoint)
+
+    def _resume(self, checkpoint: Path) -> int:
+        if not checkpoint.exists():
+            return 0
+        state = torch.load(checkpoint, map_location=self.network.device)
+        self.optimiser.load_state_dict(state["optimiser"])
+        for master, saved in zip(self.masters, state["masters"], strict=True):
+            master.copy_(saved)
+        self._publish()
+        return int(state["step"])
+
+    def _micro_batches(self, lessons: list[Any]) -> list[list[Any]]:
+        """Lessons of like length together, so that little is padding."""
+        ordered, size = sorted(filter(None, lessons), key=self.objective.size), self.objective.micro_batch
+        return [ordered[start : start + size] for start in range(0, len(ordered), size)]
+
+    def _step(self, lessons: list[Any], rate: float) -> float:
+        total = 0.0
+        for batch in self._micro_batches(lessons):
+            loss = self.objective.losses(self.network, batch)[0] / len(lessons)
+            loss.backward()
+            total += loss.item()
+        for weight, master in zip(self.weights, self.masters, strict=True):
+            master.grad, weight.grad = None if weight.grad is None else weight.grad.float(), None
+        torch.nn.utils.clip_grad_norm_(self.masters, 1.0)
+        self.optimiser.param_groups[0]["lr"] = rate
+        self.optimiser.step()
+        self._publish()
+        return total
+
+    @torch.no_grad()
+    def _publish(self) -> None:
+        for weight, master in zip(self.weights, self.masters, strict=True):
+            weight.copy_(master)
+
+    @torch.no_grad()
+    def validate(
+        self, pools: Mapping[str, Sequence[Source]], teach: Callable[[Source, random.Random], Any]
+    ) -> dict[str, float]:
+        """The share of held-out lessons that come out right, by source."""
+        scores = {}
+        for name, pool in pools.items():
+            rng = random.Random(0)
+            lessons = [teach(example, rng) for example in rng.sample(pool, min(len(pool), _VALIDATION_EXAMPLES))]
+            batches = self._micro_batches(lessons)
+            if right := [flag for batch in batches for flag in self.objective.losses(self.network, batch)[1]]:
+                scores[name] = round(sum(right) / len(right), 3)
+        return scores
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        lora = self.model.peft_config["default"]
+        lora.target_modules = sorted(lora.target_modules)
+        lora.save_pretrained(str(folder))
+        weights = {name: tensor.to("cpu", torch.bfloat16) for name, tensor in adapter_weights(self.model).items()}
+        save_file(weights, folder / WEIGHTS)
