@@ -16,7 +16,7 @@ MARGIN = 0.1  # where running heads and page numbers are
 MAX_LINES_BETWEEN = 3
 MAX_HEADING_LINES = 8
 MIN_SAME_HEADINGS = 0.7
-MAX_COLUMN_SHIFT = 0.08  # of the table's width
+MIN_COLUMN_OVERLAP = 0.4  # of the narrower one
 COMPARED_ROWS = 5
 
 CONTINUED = re.compile(r"(?i)\b(?:continued|continues|continuation|cont['’]?d|cont\.|concluded|fortsetzung|suite\))")
@@ -42,7 +42,7 @@ def may_follow_on(piece: Piece) -> bool:
 
 def continues(first: Piece, second: Piece) -> bool:
     """Whether the first table of a page continues the last table of the page before."""
-    if first.table.column_count != second.table.column_count:
+    if first.region.lone_row or first.table.column_count != second.table.column_count:
         return False
     numbers = [TABLE_CAPTION.match(piece.table.title) for piece in (first, second)]
     if numbers[0] and numbers[1] and _label(first.table.title) != _label(second.table.title):
@@ -126,15 +126,22 @@ def _new_section(first: Table, second: Table, repeated: int) -> Cell | None:
 
 
 def _same_columns(first: Piece, second: Piece) -> bool:
-    """Measured from each table's own left edge, as facing pages have different margins."""
+    """Whether the columns overlap, in place or after the shift between the margins of facing pages."""
+    before, after = _column_spans(first), _column_spans(second)
+    shared = before.keys() & after.keys()
+    shifts = (0, min(before.values())[0] - min(after.values())[0])
+    return any(all(_overlap(before[col], after[col], shift) for col in shared) for shift in shifts)
 
-    def starts(piece: Piece) -> dict[int, float]:
-        lefts = {cell.col: piece.rects[cell.box][0] / piece.view.size[0] for cell in piece.table.cells}
-        lefts[-1] = max(rect[2] for rect in piece.rects.values()) / piece.view.size[0]
-        return {col: left - min(lefts.values()) for col, left in lefts.items()}
 
-    before, after = starts(first), starts(second)
-    return all(abs(before[col] - after[col]) <= MAX_COLUMN_SHIFT * before[-1] for col in before.keys() & after.keys())
+def _column_spans(piece: Piece) -> dict[int, tuple[float, float]]:
+    width = piece.view.size[0]
+    rects = {cell.col: piece.rects[cell.box] for cell in piece.table.cells if cell.col_span == 1}
+    return {col: (left / width, right / width) for col, (left, _, right, _) in rects.items()} or {0: (0, 1)}
+
+
+def _overlap(first: tuple[float, float], second: tuple[float, float], shift: float) -> bool:
+    shared = min(first[1], second[1] + shift) - max(first[0], second[0] + shift)
+    return shared >= MIN_COLUMN_OVERLAP * min(first[1] - first[0], second[1] - second[0])
 
 
 def _same_kinds(first: Table, second: Table) -> bool:

@@ -22,6 +22,7 @@ from cellsight.tables.table import Cell, Table
 PDF_MARK = b"%PDF-"
 PDF_MARK_REACH = 1024  # viewers allow this much junk before the mark
 BYTES_PER_CELL = 700
+RAGGED_RULE = 3  # pixels that a straightened rule strays into its cell
 
 SHORT_FILE_PAGES = 6  # a file this short is searched whole
 WANTED_PAGES = 4  # pages with tables that a search of a long file stops at
@@ -68,7 +69,7 @@ class Document:
                 self._index = PageIndex(texts)
             pages: list[int] = []
             for page in self._index.rank(question)[:MAX_SEARCHED_PAGES]:
-                if len(pages) < WANTED_PAGES and self._read(page):
+                if len(pages) < WANTED_PAGES and any(piece.table.row_count > 1 for piece in self._read(page)):
                     pages.append(page)
             # Only reading tells what a scanned page holds. Among text pages, most such pages are covers or pictures.
             mostly_scans = len(self._scans) > self.page_count / 2
@@ -84,7 +85,7 @@ class Document:
             for cell in sorted(cells, key=lambda cell: cell.page):
                 if (cell.page, cell.box) not in self._rereadings:
                     view, rect = self._place(cell)
-                    pixels = crop(self._show(cell.page, view), rect)
+                    pixels = crop(self._show(cell.page, view), rect, -RAGGED_RULE if view.is_slanted else 0)
                     self._rereadings[cell.page, cell.box] = self._ocr.read_cell(pixels.copy()) if pixels.size else ""
             return [self._rereadings[cell.page, cell.box] for cell in cells]
 
@@ -96,8 +97,9 @@ class Document:
 
     def _tables_on(self, pages: Iterable[int]) -> tuple[Table, ...]:
         with self._lock:
+            # A lone row that turns out to end no table is dropped here.
             tables = (self._whole(page, index) for page in pages for index in range(len(self._read(page))))
-            return tuple({id(table): table for table in tables}.values())
+            return tuple({id(table): table for table in tables if table.row_count > 1}.values())
 
     def _read(self, page: int) -> tuple[Piece, ...]:
         if page not in self._pieces:

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from cellsight.tables.box import Box
-from cellsight.tables.reading.grid import Grid, read_grid
+from cellsight.tables.reading.grid import Grid, GridCell, PixelBox, read_grid
 from cellsight.tables.reading.ocr import Ocr
 from cellsight.tables.reading.page_text import read_text
 from cellsight.tables.reading.pdf import Glyph
 from cellsight.tables.reading.regions import Region, find_regions
 from cellsight.tables.reading.view import Rect, View
+from cellsight.tables.reading.words import Word
 from cellsight.tables.table import Cell, Table
 
 
@@ -30,9 +32,20 @@ def read_page(pixels: np.ndarray, glyphs: Sequence[Glyph], page: int, ocr: Ocr) 
     for text in read_text(pixels, glyphs, ocr):
         for region in find_regions(text.image, text.words, may_be_crop=not text.from_layer):
             left, top, right, bottom = map(round, region.rect)
-            if grid := read_grid(text.image, text.words, (left, top, right, bottom)):
+            rect = (left, top, right, bottom)
+            if grid := _one_row(region.lone_row, rect) if region.lone_row else read_grid(text.image, text.words, rect):
                 pieces.append(_piece(grid, text.view, region, page))
     return tuple(pieces)
+
+
+def _one_row(phrases: Sequence[Word], rect: PixelBox) -> Grid:
+    left, top, right, bottom = rect
+    edges = [left, *(round((a.x2 + b.x1) / 2) for a, b in pairwise(phrases)), right]
+    cells = (
+        GridCell(0, col, 1, 1, phrase.text, (edges[col], top, edges[col + 1], bottom))
+        for col, phrase in enumerate(phrases)
+    )
+    return Grid(tuple(cells), header_rows=0)
 
 
 def _piece(grid: Grid, view: View, region: Region, page: int) -> Piece:

@@ -22,6 +22,8 @@ RULE_REACH = 1.8  # line heights from the text to the table's first or last rule
 MAX_RULE_OVERHANG = 0.35  # of the table's width
 MAX_LINES_AROUND_CROP = 2
 MAX_BARE_CROP_LINES = 40
+MAX_LONE_ROW_LINE = 3
+RUNNING_HEAD = 0.07  # of the page's height
 MIN_AXIS_STEPS = 3
 MIN_FULL_ROW_SHARE = 0.6
 MAX_CROP_BLANK = 0.35  # the share of a cropped picture's height that may be margin
@@ -34,6 +36,7 @@ class Region:
     notes: tuple[str, ...] = ()
     above: tuple[Word, ...] = ()  # the rest of its zone, which tells whether the table runs on to another page
     below: tuple[Word, ...] = ()
+    lone_row: tuple[Word, ...] = ()  # the cells of a single row at the top of a page: a table's end, or nothing
 
 
 def find_regions(image: np.ndarray, words: Sequence[Word], may_be_crop: bool = True) -> list[Region]:
@@ -48,7 +51,20 @@ def find_regions(image: np.ndarray, words: Sequence[Word], may_be_crop: bool = T
     regions = [region for zone in zones for region in _in_zone(group_lines(zone), edges, height)]
     if may_be_crop and len(regions) <= 1 and _is_crop(image, group_lines(phrases), regions, edges):
         return [Region((0, 0, image.shape[1], image.shape[0]))]
-    return regions
+    return [*_lone_row(group_lines(phrases), regions, image.shape[0], height), *regions]
+
+
+def _lone_row(lines: list[Line], regions: list[Region], page_height: int, height: float) -> list[Region]:
+    first_table = min((region.rect[1] for region in regions), default=page_height)
+    for index, line in enumerate(lines[:MAX_LONE_ROW_LINE]):
+        left, top, right, bottom = line.rect
+        is_running_head = len(line.phrases) == 2 and bottom < RUNNING_HEAD * page_height
+        if line.is_row and line.has_values and not is_running_head and bottom < first_table:
+            margin = MARGIN * height
+            above, below = (tuple(map(_as_word, part)) for part in (lines[:index], lines[index + 1 :]))
+            rect = (left - margin, top - margin, right + margin, bottom + margin)
+            return [Region(rect, above=above, below=below, lone_row=line.phrases)]
+    return []
 
 
 def _is_crop(image: np.ndarray, lines: list[Line], regions: list[Region], edges: Edges) -> bool:

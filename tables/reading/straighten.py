@@ -22,7 +22,11 @@ PROBED_ASPECT = 4  # words of this shape show their direction and are still quic
 SURE_SCORE = 0.97
 MIN_TURN_GAIN = 0.04
 MIN_SIDEWAYS_WORDS = 20
-MIN_SIDEWAYS_PURITY = 0.85  # the share of the words in a sideways block that run its way
+MIN_SIDEWAYS_SCORE = 0.9
+MIN_SIDEWAYS_GAP = 6  # letter sizes
+MIN_SIDEWAYS_DEPTH = 20
+MAX_INTRUDER_SHARE = 0.15
+NEIGHBOURS = 3
 
 
 def upright_views(page: np.ndarray, ocr: Ocr) -> list[View]:
@@ -45,10 +49,10 @@ def upright_views(page: np.ndarray, ocr: Ocr) -> list[View]:
     turns = _turns(image, level, upended, ocr)
     views = [view.turned(turns)]
     main, other = (upended, level) if turns % 2 else (level, upended)
-    if block := _sideways_block(other, main, letters.size):
-        other_turns = min((turns + 1) % 4, (turns + 3) % 4)
-        other_turns = max(other_turns, other_turns + 2, key=lambda turns: _legibility(image, other, turns, ocr))
-        views.append(view.cropped(block).turned(other_turns))
+    if block := _sideways_block(other, main, letters.size, view.size):
+        scores = {each: _legibility(image, other, each, ocr) for each in (turns + 1, turns + 3)}
+        if max(scores.values()) > MIN_SIDEWAYS_SCORE:
+            views.append(view.cropped(block).turned(max(scores, key=scores.__getitem__)))
 
     full_size = letters.size / scale
     zoom = (SHRUNK_LETTER_SIZE / full_size if full_size > MAX_LETTER_SIZE else 1) / scale
@@ -98,17 +102,40 @@ def _legibility(image: np.ndarray, words: np.ndarray, turns: int, ocr: Ocr) -> f
     return float(np.mean(scores)) if scores else 0.0
 
 
-def _sideways_block(words: np.ndarray, main_words: np.ndarray, letter_size: float) -> Rect | None:
-    if len(words) < MIN_SIDEWAYS_WORDS:
+def _sideways_block(words: np.ndarray, main: np.ndarray, letter_size: float, size: tuple[int, int]) -> Rect | None:
+    """The part of the page that turned text has to itself: a table, or a running head beside a turned table."""
+    if len(words) < NEIGHBOURS or len(main) < NEIGHBOURS:
         return None
-    left, top = words[:, :2].min(axis=0).tolist()
-    right, bottom = (words[:, :2] + words[:, 2:]).max(axis=0).tolist()
-    x, y = (main_words[:, :2] + main_words[:, 2:] / 2).T
-    intruders = np.count_nonzero((x > left) & (x < right) & (y > top) & (y < bottom))
-    lines = len(np.unique(words[:, int(words[0, 2] > words[0, 3])] // (2 * letter_size)))
-    places = len(np.unique((words[:, :2] + words[:, 2:] / 2)[:, int(words[0, 2] < words[0, 3])] // (6 * letter_size)))
-    # One band of turned words is a row of column headings, not a table.
-    if len(words) < MIN_SIDEWAYS_PURITY * (len(words) + intruders) or min(lines, places) < 3:
+    words, main = _among_their_own(words, main), _among_their_own(main, words)
+    if not len(words) or not len(main):
         return None
-    margin = 3 * letter_size
-    return left - margin, top - margin, right + margin, bottom + margin
+    start, end = words[:, :2].min(axis=0), (words[:, :2] + words[:, 2:]).max(axis=0)
+    main_start, main_end = main[:, :2].min(axis=0), (main[:, :2] + main[:, 2:]).max(axis=0)
+    gaps = np.concatenate([start - main_end, main_start - end]) / letter_size
+    # Turned column headings are one band of words, close to their table.
+    if gaps.max() < MIN_SIDEWAYS_GAP and (
+        len(words) < MIN_SIDEWAYS_WORDS or min(end - start) < MIN_SIDEWAYS_DEPTH * letter_size
+    ):
+        return None
+    block = [*start.tolist(), *end.tolist()]
+    centres = main[:, :2] + main[:, 2:] / 2
+    if ((centres > start) & (centres < end)).all(axis=1).sum() > MAX_INTRUDER_SHARE * len(words):
+        return None
+    for axis in (1, 0):  # short cells are not among the words, so the block grows halfway to the other text
+        facing = main[(centres[:, 1 - axis] > block[1 - axis]) & (centres[:, 1 - axis] < block[3 - axis])]
+        near, far = facing[:, axis], facing[:, axis] + facing[:, axis + 2]
+        before, after = far[far <= block[axis]], near[near >= block[axis + 2]]
+        block[axis] = (block[axis] + before.max()) / 2 if len(before) else 0
+        block[axis + 2] = (block[axis + 2] + after.min()) / 2 if len(after) else size[axis]
+    return block[0], block[1], block[2], block[3]
+
+
+def _among_their_own(words: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Without the chance stacks of letters that look like a word running the other way."""
+    every = np.vstack([words, others]).astype(np.float32)
+    centres = every[:, :2] + every[:, 2:] / 2
+    nearest = (
+        np.argpartition(np.abs(centres - centre).sum(axis=1), NEIGHBOURS)[:NEIGHBOURS]
+        for centre in centres[: len(words)]
+    )
+    return words[[bool((indices < len(words)).sum() > NEIGHBOURS / 2) for indices in nearest]]

@@ -1,6 +1,7 @@
 """Joins a PDF's glyphs into words."""
 
 import re
+import statistics
 import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -16,6 +17,9 @@ MAX_OVERLAP = 0.45
 MIN_RAISE = 0.15
 MAX_SCRIPT_SHIFT = 0.6
 MAX_SCRIPT_SIZE = 0.88
+MAX_MARK_GAP = 0.45
+
+MAX_MARK_LENGTH = 3
 
 SUPERSCRIPTS = str.maketrans("0123456789()+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁺⁻⁻")
 PLAIN_FORMS = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\xad": "-", "‐": "-", "‑": "-"})
@@ -33,7 +37,8 @@ class _Placed(NamedTuple):
 
 def layer_words(glyphs: Iterable[Glyph], view: View) -> list[Word]:
     """The words of glyphs that are upright in the view. A character with no known meaning becomes `UNKNOWN`."""
-    words = [_word(run) for run in _runs(_without_leaders([_place(glyph, view) for glyph in glyphs]))]
+    runs = list(_runs(_without_leaders([_place(glyph, view) for glyph in glyphs])))
+    words = [_word(run) for run in _with_marks_attached(runs)]
     inside = [word for word in words if 0 <= word.centre_x < view.size[0] and 0 <= word.centre_y < view.size[1]]
     return list(_without_overprints(inside))
 
@@ -76,6 +81,28 @@ def _follows(last: _Placed, glyph: _Placed) -> bool:
         return False
     # The letters of a ligature share one box.
     return last.x1 - MAX_OVERLAP * size <= glyph.x1 <= last.x2 + MAX_LETTER_GAP * size
+
+
+def _with_marks_attached(runs: list[list[_Placed]]) -> list[list[_Placed]]:
+    """Joins each raised number to the word beside it, from which a space or the file's order may have parted it."""
+    usual = statistics.median(run[0].size for run in runs) if runs else 0
+    for mark in runs:
+        if not (0 < len(mark) <= MAX_MARK_LENGTH and mark[0].size < MAX_SCRIPT_SIZE * usual):
+            continue
+        hosts = [run for run in runs if run and _is_raised_beside(mark, run)]
+        if hosts:
+            host = min(hosts, key=lambda run: run[0].x1)
+            host[:] = sorted(host + mark, key=lambda glyph: glyph.x1)
+            mark.clear()
+    return [run for run in runs if run]
+
+
+def _is_raised_beside(mark: list[_Placed], run: list[_Placed]) -> bool:
+    size, baseline = run[0].size, run[0].baseline
+    if not MIN_RAISE * size < baseline - mark[0].baseline < MAX_SCRIPT_SHIFT * size:
+        return False
+    gap = max(mark[0].x1 - run[-1].x2, run[0].x1 - mark[-1].x2)
+    return mark[0].size < MAX_SCRIPT_SIZE * size and -MAX_LETTER_GAP * size < gap < MAX_MARK_GAP * size
 
 
 def _word(run: list[_Placed]) -> Word:

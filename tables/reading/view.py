@@ -55,6 +55,10 @@ class View:
             )
         return 255 - page if self.inverted else page
 
+    @property
+    def is_slanted(self) -> bool:
+        return bool(np.count_nonzero(np.abs(self.matrix[:, :2]) > 1e-9) > 2)
+
     def from_page(self, rect: Rect) -> Rect:
         return _moved(rect, self.matrix)
 
