@@ -5,19 +5,24 @@ from itertools import combinations
 
 from cellsight.training.data.grounding import NOTHING, Grounding, Span
 from cellsight.training.data.problem import Problem
-from cellsight.training.data.records import LEAST, MOST, extremes, rank
-from cellsight.training.data.selections import (
+from cellsight.training.data.readings import (
+    LEAST,
     LESS,
     MORE,
+    MOST,
     ORDERED,
-    Condition,
     Reading,
+    extremes,
+    is_temporal,
+    named,
+    rank,
+)
+from cellsight.training.data.selections import (
+    Condition,
     Selection,
     bound,
     columns_for,
     conditions,
-    is_temporal,
-    named,
     row_pairs,
     row_sets,
     single_rows,
@@ -25,7 +30,7 @@ from cellsight.training.data.selections import (
 from cellsight.training.data.writing import nest
 from cellsight.training.example import Example
 
-_MOST_UNEXPLAINED = 1.3
+_MOST_UNEXPLAINED = 0.75
 _MOST_TESTS = 3
 _NEAR = 3
 
@@ -51,13 +56,20 @@ def read_claim(problem: Problem) -> str:
 
 def _tests(grounding: Grounding) -> list[Condition]:
     """The statement's conditions, with those on numbers that their column does not hold."""
-    tests = conditions(grounding)
+    tests = [test for test in conditions(grounding) if not _is_misplaced(grounding, test)]
     used = NOTHING.union(*(test.own for test in tests))
     for number in grounding.numbers:
         for col, mention, cost in columns_for(grounding, number) if not number.span & used else ():
             if grounding.layout.kinds[col] == "number" and grounding.is_beside(col, number.span):
                 tests.append(Condition(col, f"equal({{}}, {number.text})", number.span | mention, number.span, cost))
     return sorted(tests, key=lambda test: min(test.own))
+
+
+def _is_misplaced(grounding: Grounding, test: Condition) -> bool:
+    """Whether a value is claimed for another column than the one that holds it."""
+    claimed = [col for col in grounding.layout.columns if grounding.is_beside(col, test.own)]
+    alike = [col for col in claimed if grounding.layout.kinds[col] == grounding.layout.kinds[test.col]]
+    return bool(alike) and test.col not in claimed and grounding.distance(test.col, test.own) > 1.5
 
 
 def _compatible(tests: tuple[Condition, ...]) -> bool:
@@ -81,7 +93,7 @@ def _about_a_row(grounding: Grounding) -> Iterator[Reading]:
     for one, other in row_pairs(grounding):
         pair = one.reading("", other.covered | grounding.cue("both|each|same|all"), other.cost)
         for test in tests if grounding.cue("and") else ():
-            if test.col not in one.tested:
+            if test.col not in one.tested and not test.own & pair.covered:
                 checks = [test.on(row.cells(test.col)) for row in (one, other)]
                 yield pair.then(nest(checks, "both"), test.covered, test.cost)
 
@@ -133,6 +145,8 @@ def _superlatives(grounding: Grounding) -> Iterator[Reading]:
         if grounding.columns[col][1] < 0.5 or grounding.layout.kinds[col] not in ORDERED:
             continue
         for extreme, cue, oddness in extremes(grounding, col, MOST, LEAST):
+            if grounding.distance(col, cue) > 1.5:
+                continue
             best = Selection(f"{extreme}(c{col})", col, span | cue | grounding.cue("all|any"), cost + oddness)
             for one, _ in single_rows(grounding):
                 if col not in one.tested:
@@ -184,6 +198,8 @@ def _aggregates(grounding: Grounding) -> Iterator[Reading]:
     for operation, pattern in (("sum", "total|combined?|sum"), ("mean", "average")):
         for number in grounding.numbers if (cue := grounding.cue(pattern)) else ():
             test, said = bound(grounding, number.span)
+            if operation == "mean" and not test:  # a stated average is rounded, and `equal` is exact
+                continue
             for col, span, cost in columns_for(grounding, number):
                 for rows in row_sets(grounding):
                     if not (rows.covered & number.span or col in rows.tested or cue & grounding.header_words):

@@ -51,7 +51,7 @@ _OTHER_NAMES = {
     "population": "people populous populated residents inhabitants",
     "length": "long longest shortest longer shorter",
     "time": "fastest slowest faster slower",
-    "venue location site stadium": "where venue location stadium held",
+    "venue location site stadium": "where venue location stadium",
     "date year season": "when",
 }
 _SYNONYMS = {fold(header): frozenset(words(said)) for key, said in _OTHER_NAMES.items() for header in key.split()}

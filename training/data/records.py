@@ -3,32 +3,36 @@
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import combinations, product
 
 from cellsight.tables.values import parse_value
-from cellsight.training.data.grounding import NOTHING, Grounding, Span
+from cellsight.training.data.grounding import Grounding, Span
 from cellsight.training.data.problem import Problem
-from cellsight.training.data.selections import (
+from cellsight.training.data.quantities import Quantities
+from cellsight.training.data.readings import (
+    FIRST,
+    LAST,
+    LEAST,
     LESS,
     MORE,
+    MOST,
+    RANKS,
     Reading,
-    Selection,
+    extremes,
     is_ordered,
     is_temporal,
     named,
+    rank,
+)
+from cellsight.training.data.selections import (
+    Selection,
     row_pairs,
     row_sets,
     single_rows,
 )
 from cellsight.training.example import Example
 
-MOST = "(?<!at )most(?! recent)|highest|largest|greatest|biggest|longest|tallest|maximum|heaviest|slowest|deepest|top"
-LEAST = "(?<!at )least|lowest|smallest|fewest|shortest|minimum|lightest|fastest|quickest"
-_FIRST, _LAST = "first|1st|top|earliest", "last|final|bottom|latest|most recent(?:ly)?"
 _NEXT = "next|after|below|following|follow(?:s|ed)?|under|behind|succeeded"
 _PREVIOUS = "previous(?:ly)?|before|above|prior|preced(?:ing|es|ed)|ahead"
-_HOW_MANY = "how many|number of|count|amount of|how often"
-_RANKS = r"\b(?:rank|pos|position|place|finish|peak|seed|chart|pick)"
 
 # How much worse than the best reading the one that gives the answer may be.
 _SLACK_FOR_GUESSABLE = 0.15
@@ -50,36 +54,9 @@ def from_templates(problem: Problem) -> Example | None:
     return found[0][1]
 
 
-def rank(grounding: Grounding, readings: Iterator[Reading]) -> list[tuple[float, str]]:
-    """The readings that account for every required word, with their costs, best first."""
-    costs: dict[str, float] = {}
-    for reading in readings:
-        if grounding.required <= reading.covered:
-            cost = reading.cost + grounding.unexplained(reading.covered)
-            costs[reading.program] = min(cost, costs.get(reading.program, cost))
-    return sorted((cost, program) for program, cost in costs.items())
-
-
 def _is_guessable(problem: Problem) -> bool:
     value = parse_value(problem.answers[0])
     return problem.says("or") or (value.kind == "number" and abs(value.number or 0) < 10)
-
-
-def extremes(grounding: Grounding, col: int, most: str = MOST, least: str = LEAST) -> Iterator[tuple[str, Span, float]]:
-    """Which end of a column the question may ask for. The best rank is the lowest number."""
-    high, low = grounding.cue(most), grounding.cue(least)
-    good, bad = grounding.cue("best|better"), grounding.cue("worst|worse")
-    if re.search(_RANKS, grounding.layout.column_path(col), re.I):
-        options = [("min", high | good, 0.0), ("max", low | bad, 0.0), ("max", high, 0.3), ("min", low, 0.3)]
-    else:
-        options = [("max", high | good, 0.0), ("min", low | bad, 0.0), ("min", good, 0.3), ("max", bad, 0.3)]
-    if is_temporal(grounding, col):
-        early, late = (
-            "earliest|oldest|older|earlier|first",
-            "latest|newest|youngest|younger|later|last|most recent(?:ly)?",
-        )
-        options = [("min", grounding.cue(early), 0.1), ("max", grounding.cue(late), 0.1)]
-    return ((extreme, cue, cost) for extreme, cue, cost in options if cue)
 
 
 class _Templates:
@@ -100,9 +77,7 @@ class _Templates:
         yield from self._superlatives()
         yield from self._positions()
         if self.wants_number:
-            yield from self._counts()
-            yield from self._aggregates()
-            yield from self._differences()
+            yield from Quantities(self.grounding, self.sets).readings()
 
     @cached_property
     def targets(self) -> list[tuple[int, Span, float]]:
@@ -148,8 +123,8 @@ class _Templates:
         for rows in self.sets[1:]:
             yield from self._field(rows.reading(rows.program, only, 0.05), rows.col, rows.tested)
         if winner := self.cue("first|1st|won|winner"):
-            for col in self.layout.columns[:2]:
-                if re.search(_RANKS, self.layout.column_path(col), re.I):
+            for col in self.layout.columns:
+                if re.search(RANKS, self.layout.column_path(col), re.I):
                     chosen = Reading(f"equal(c{col}, 1)", winner | self.grounding.columns[col][0], 0.3)
                     yield from self._field(chosen, col, (col,))
 
@@ -178,8 +153,10 @@ class _Templates:
                         yield rows.reading(f"{operation}({rows.cells(col)})", span | cue, cost + 0.3)
 
     def _positions(self) -> Iterator[Reading]:
-        for operation, pattern in (("first", _FIRST), ("last", _LAST)):
+        for operation, pattern in (("first", FIRST), ("last", LAST)):
             for rows in self.sets if (cue := self.cue(pattern)) else ():
+                if rows.program and self.problem.run(f"count({rows.program})") == "1":
+                    continue  # the first of one row: the word must mean something else
                 for col, span, cost in self.targets:
                     if not rows.program:
                         yield Reading(f"{operation}(c{col})", span | cue, cost)
@@ -211,75 +188,3 @@ class _Templates:
                     best = f"{extreme}({both.cells(col)})"
                     program = f"row_name({best})" if own == self.layout.label_column else f"at({best}, c{own})"
                     yield both.reading(best if own == col else program, span | cue, cost + oddness)
-
-    def _counts(self) -> Iterator[Reading]:
-        if not (asking := self.cue(_HOW_MANY)):
-            return
-        asking |= self.cue("only|all")
-        counted = frozenset(range(max(self.cue(_HOW_MANY)) + 1, max(self.cue(_HOW_MANY)) + 4))
-        subjects = [col for col in self.layout.columns if self.grounding.columns[col][0] & counted]
-        measured = any(col in self.amounts and not is_temporal(self.grounding, col) and col for col in subjects)
-        nouns = NOTHING.union(*(self.grounding.columns[col][0] & counted for col in subjects))
-        for rows in self.sets:
-            # "How many goals" adds up a column of goals; it counts rows only if a condition explains the word.
-            cost = 0.2 + 0.7 * (measured and not set(subjects) & set(rows.tested))
-            everything = f"c{subjects[0] if subjects else self.layout.label_column}"
-            if rows.program or not self.grounding.unexplained(asking | nouns) > 0.35:
-                yield rows.reading(f"count({rows.program or everything})", asking | nouns, cost)
-            different = self.cue("different|unique|distinct")
-            for col in subjects:
-                if col not in rows.tested and (different or self.layout.kinds[col] == "text"):
-                    cost = named(self.grounding, col)[1] + (0.1 if different else 0.3)
-                    yield rows.reading(f"count(distinct({rows.cells(col)}))", asking | nouns | different, cost)
-
-    def _aggregates(self) -> Iterator[Reading]:
-        adding = self.cue("total|combined|sum|together|altogether|all|both")
-        cues = {"sum": adding or self.cue("how many|how much|number of"), "mean": self.cue("average|mean")}
-        for col in self.amounts:
-            span, cost = named(self.grounding, col)
-            if not span or is_temporal(self.grounding, col):
-                continue
-            for operation, cue in cues.items():
-                for rows in self.sets if cue else ():
-                    if col not in rows.tested:
-                        covered = span | cue | adding | self.cue("each|per" if operation == "mean" else "total")
-                        yield rows.reading(f"{operation}({rows.cells(col)})", covered, cost + 0.25)
-                for one, other in row_pairs(self.grounding) if cue and self.cue("and") else ():
-                    both = f"at(and({one.program}, {other.program}), c{col})"
-                    program = f"mean({both})" if operation == "mean" else f"add({one.cells(col)}, {other.cells(col)})"
-                    yield one.reading(program, other.covered | span | cue | self.cue("between"), cost + other.cost)
-            for row in self.layout.total_rows if adding else ():
-                yield Reading(f"at(r{row}, c{col})", span | adding, cost + 0.1)
-
-    def _differences(self) -> Iterator[Reading]:
-        apart = self.cue("difference|between|apart|gap")
-        more, less = self.cue(f"{MORE}|after|above|older"), self.cue(f"{LESS}|before|below|younger")
-        than = self.cue("than|over|compared")
-        if not (apart or more or less):
-            return
-        for col in self.layout.columns:
-            temporal = is_temporal(self.grounding, col)
-            if col not in self.amounts and not temporal:
-                continue
-            span, cost = named(self.grounding, col, 0.5 if temporal and self.cue("years|days|long") else 1.3)
-            for one, other in row_pairs(self.grounding):
-                a, b = one.cells(col), other.cells(col)
-                pair = one.reading("", other.covered | span | than | apart, cost + other.cost)
-                if more or less:
-                    yield pair.then(f"subtract({a}, {b})" if more else f"subtract({b}, {a})", more or less)
-                yield pair.then(f"gap({a}, {b})", more | less, 0.5 * bool(more or less))
-            high, low = self.cue(MOST), self.cue(LEAST)
-            if high and low:
-                yield Reading(f"range(c{col})", span | high | low | apart | than | more, cost)
-            if ends := self.cue(_FIRST) and self.cue(_LAST) and self.cue(f"{_FIRST}|{_LAST}"):
-                yield Reading(f"gap(first(c{col}), last(c{col}))", span | ends | apart | than | more, cost + 0.1)
-        columns = sorted((col for col in self.amounts if self.grounding.columns[col][1] == 1), key=self._said_at)
-        for (one, _), (left, right) in product(self.rows, combinations(columns, 2)):
-            covered = self.grounding.columns[left][0] | self.grounding.columns[right][0] | apart | than | more
-            if not {left, right} & set(one.tested):
-                yield one.reading(
-                    f"{'subtract' if more else 'gap'}({one.cells(left)}, {one.cells(right)})", covered, 0.2
-                )
-
-    def _said_at(self, col: int) -> list[int]:
-        return sorted(self.grounding.columns[col][0])

@@ -7,10 +7,14 @@ from itertools import combinations, pairwise
 
 from cellsight.tables.text import WORD
 from cellsight.training.data.grounding import NOTHING, Entity, Grounding, Number, Span
-
-MORE = "more|greater|higher|larger|bigger|longer|taller|later|slower|heavier"
-LESS = "less|fewer|lower|smaller|shorter|earlier|faster|lighter"
-ORDERED = ("number", "time", "duration", "date")
+from cellsight.training.data.readings import (
+    LESS,
+    MORE,
+    Reading,
+    is_ordered,
+    is_temporal,
+    named,
+)
 
 _ARTICLE = r"(?: the| a| an)?(?: year| week| round| season| game)?"
 _TESTS_BEFORE = {
@@ -26,18 +30,6 @@ _TESTS_AFTER = {
 _EXCEPT = (
     rf"(?:other than|besides|except(?: for)?|aside from|apart from|excluding|not including|not counting){_ARTICLE}"
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Reading:
-    """A program, the words that it accounts for, and how far-fetched it is otherwise."""
-
-    program: str
-    covered: Span = NOTHING
-    cost: float = 0
-
-    def then(self, program: str, covered: Span = NOTHING, cost: float = 0) -> "Reading":
-        return Reading(program, self.covered | covered, self.cost + cost)
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,25 +65,6 @@ class Selection:
 
     def reading(self, program: str, covered: Span = NOTHING, cost: float = 0) -> Reading:
         return Reading(program, self.covered | covered, self.cost + cost)
-
-
-def is_ordered(grounding: Grounding, col: int) -> bool:
-    layout = grounding.layout
-    placed = sum(layout.values[row][col].number is not None for row in layout.data_rows)
-    return layout.kinds[col] in ORDERED or placed > 0.7 * len(layout.data_rows)
-
-
-def is_temporal(grounding: Grounding, col: int) -> bool:
-    layout = grounding.layout
-    numbers = [layout.values[row][col].number for row in layout.data_rows]
-    years = sum(number is not None and 1500 <= number <= 2100 for number in numbers)
-    return layout.kinds[col] == "date" or years > 0.7 * len(numbers)
-
-
-def named(grounding: Grounding, col: int, unnamed: float = 1) -> tuple[Span, float]:
-    """The words that name a column, and the cost of what they leave of its header."""
-    span, share = grounding.columns[col]
-    return span, 0.5 * (1 - share) if share else unnamed
 
 
 def bound(grounding: Grounding, span: Span) -> tuple[str, Span]:
