@@ -29,17 +29,21 @@ def find_borders(lines: list[Line], sheet: Sheet) -> list[float]:
     full_lines = sum(len(line) > 1 for line in lines)
     needed = max(SUPPORT_AMONG_RULES * full_lines, 1.5) if len(ruled) > 1 else MIN_SUPPORT
     size = int(extents.max()) + 2
+    everything = np.array([(block.x1, block.x2) for line in lines for block in line])
+    clutter = _depth(everything, np.full(len(everything), 1 / len(everything)), size)  # only breaks ties
     borders = list(ruled)
     while True:
         open_gaps = ~_holds_any(gaps + np.array([-1, 1]) * OVERHANG * sheet.em, borders)
         support = _depth(gaps[open_gaps], weights[open_gaps], size)
         unspanned = extents[~_holds_any(extents, borders)]
         crossings = _depth(unspanned, np.ones(len(unspanned)), size)
-        merit = np.where((support >= needed) & (support >= crossings - 0.01), support - 1.5 * crossings, -np.inf)
+        merit = np.where(
+            (support >= needed) & (support >= crossings - 0.01), support - 1.5 * crossings - clutter, -np.inf
+        )
         if merit.max() == -np.inf:
             break
         borders.append(_middle_of_widest(merit >= merit.max() - 1e-6))
-    return _centred(_with_filled_columns(sorted(borders), lines), ruled, blocks)
+    return _centred(_with_filled_columns(sorted(borders), lines), ruled, lines)
 
 
 def place_in_columns(lines: list[Line], borders: list[float], sheet: Sheet) -> list[Line]:
@@ -101,18 +105,21 @@ def _middle_of_widest(mask: np.ndarray) -> float:
     return float(starts[widest] + ends[widest] - 1) / 2
 
 
-def _centred(borders: list[float], ruled: list[float], blocks: list[Block]) -> list[float]:
-    """Moves each unruled border to the middle of its gutter, as the blocks that span no columns leave it."""
-    columns: list[list[Block]] = [[] for _ in range(len(borders) + 1)]
-    for block in blocks:
-        if bisect(borders, block.x1) == bisect(borders, block.x2):
-            columns[bisect(borders, block.x1)].append(block)
-    return [
-        (max(block.x2 for block in left) + min(block.x1 for block in right)) / 2
-        if left and right and border not in ruled
-        else border
-        for border, (left, right) in zip(borders, pairwise(columns), strict=True)
-    ]
+def _centred(borders: list[float], ruled: list[float], lines: list[Line]) -> list[float]:
+    """Moves each unruled border to the middle of its gutter. What floats in a gutter spans both its columns."""
+    extents = np.array([(block.x1, block.x2) for line in lines for block in line])
+    gaps = np.array([(left.x2, right.x1) for line in lines for left, right in pairwise(line)])
+    moved = []
+    for before, border, after in zip([-np.inf, *borders], borders, [*borders[1:], np.inf], strict=False):
+        around = gaps[(before < gaps[:, 0]) & (gaps[:, 0] <= border) & (border <= gaps[:, 1]) & (gaps[:, 1] < after)]
+        if border in ruled or not len(around):
+            moved.append(border)
+            continue
+        left, right = around[:, 0].max(), around[:, 1].min()
+        left = extents[(extents[:, 0] < left) & (extents[:, 1] <= border), 1].max(initial=left)
+        right = extents[(extents[:, 1] > right) & (extents[:, 0] >= border), 0].min(initial=right)
+        moved.append(float(left + right) / 2)
+    return moved
 
 
 def _split_at_borders(phrase: Block, borders: list[float], em: float) -> list[Block]:

@@ -110,6 +110,8 @@ def _continues_header(index: int, rows: list[list[Block]], lattice: Lattice, mar
         return True
     if figures > len(row) / 2:
         return False
+    if marked and len(row) == 1 and len(lattice.cols) > 2:
+        return False  # a unit, which may change further down
     if row[0].cols.start > 0:
         return _heads_figures(row, index, lattice) or not marked
     above = rows[index - 1]

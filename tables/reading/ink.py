@@ -9,6 +9,7 @@ import numpy as np
 TEXT_CONTRAST = 30
 RULE_CONTRAST = 9
 FLAT_CONTRAST = 12
+MIN_FLAT_SHARE = 0.2  # a picture with less flat colour is grainy
 FLAT_RUN = 2.2  # longer than any stroke of a letter
 HORIZONTAL_RULE = 2.6  # longer than an em dash
 VERTICAL_RULE = 1.8  # taller than a bracket
@@ -89,22 +90,33 @@ def _paper(grey: np.ndarray, letter_height: float) -> np.ndarray:
     size = max(0.8 * letter_height, 5)
     without_dark = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, _kernel(size, size))
     without_light = cv2.morphologyEx(grey, cv2.MORPH_OPEN, _kernel(size, size))
-    surround = cv2.medianBlur(_nearest_flat_colour(grey, letter_height), min(int(1.5 * size), 127) | 1)
+    reach = min(int(0.75 * size), 63)
+    # Mirrored, as a frame on the very edge would otherwise be repeated outwards and pass for paper.
+    flat = np.pad(_nearest_flat_colour(grey, letter_height), reach, mode="reflect")
+    surround = cv2.medianBlur(flat, 2 * reach + 1)[reach:-reach, reach:-reach]
     is_dark_ink = cv2.absdiff(without_dark, surround) <= cv2.absdiff(without_light, surround)
     return np.where(is_dark_ink, without_dark, without_light)
 
 
 def _nearest_flat_colour(grey: np.ndarray, letter_height: float) -> np.ndarray:
-    flat = np.zeros(grey.shape, bool)
-    for size in ((FLAT_RUN * letter_height, 1), (1, FLAT_RUN * letter_height)):
-        centres = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _kernel(*size)) <= FLAT_CONTRAST
-        flat |= dilated(centres, *size) > 0
-    if flat.mean() < 0.2:  # a grainy picture
+    flat = _flat_runs(grey, letter_height) | _flat_runs(np.ascontiguousarray(grey.T), letter_height).T
+    if flat.mean() < MIN_FLAT_SHARE:
         return cv2.medianBlur(grey, min(int(3 * letter_height), 127) | 1)
     _, nearest = cv2.distanceTransformWithLabels(
         (~flat).astype(np.uint8), cv2.DIST_L1, 3, labelType=cv2.DIST_LABEL_PIXEL
     )
     return grey[flat][nearest - 1]
+
+
+def _flat_runs(grey: np.ndarray, letter_height: float) -> np.ndarray:
+    """Horizontal runs of one colour that are not rules."""
+    length = FLAT_RUN * letter_height
+    centres = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _kernel(length, 1)) <= FLAT_CONTRAST
+    level = cv2.absdiff(grey[1:], grey[:-1]) <= FLAT_CONTRAST
+    thick = np.pad(level, ((1, 0), (0, 0))) | np.pad(level, ((0, 1), (0, 0)))
+    across = _kernel(1, max(0.4 * letter_height, 3))
+    ridges = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, across) > FLAT_CONTRAST
+    return (dilated(centres & thick, length, 1) > 0) & (opened(ridges, length, 1) == 0)
 
 
 def _letter_shaped(marks: np.ndarray, letter_height: float) -> np.ndarray:

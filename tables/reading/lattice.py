@@ -73,7 +73,9 @@ class Lattice:
         clearances = [min(abs(x - border) for block in self.blocks for x in (block.x1, block.x2)) for border in borders]
         padding = min(median(clearances), em)
         long = [
-            rule for rule in self.sheet.horizontal.between(top - 2 * em, bottom + 2 * em) if rule.covers(left, right)
+            rule
+            for rule in self.sheet.horizontal.between(top - 2 * em, bottom + 2 * em)
+            if rule.share(left, right) > 0.97
         ]
         before = [rule.position for rule in self.sheet.vertical.between(-1, left + 1) if rule.covers(top, bottom)]
         after = [rule.position for rule in self.sheet.vertical.between(right - 1, width) if rule.covers(top, bottom)]

@@ -51,7 +51,11 @@ def span_headings(lattice: Lattice, header_rows: int) -> None:
 def span_centred(lattice: Lattice, header_rows: int) -> None:
     """Stretches the body's blocks that are centred on several columns, and labels centred on several rows."""
     for block in lattice.blocks:
-        if block.rows.start >= header_rows and block.cols.start > 0 and len(block.cols) > 1:
+        if block.rows.start < header_rows or block.cols.start == 0:
+            continue
+        if not block.is_value and lattice.starting_in(block.rows.start) == [block] and _over_figures(block, lattice):
+            lattice.grow(block, block.rows, max(_reach(block, lattice), key=len))
+        elif len(block.cols) > 1:
             centred = [cols for cols in _reach(block, lattice) if _off_centre(block, cols, lattice) < CENTRING]
             lattice.grow(block, block.rows, max(centred, key=len, default=block.cols))
     for col in lattice.cols[:-1]:
@@ -59,6 +63,12 @@ def span_centred(lattice: Lattice, header_rows: int) -> None:
         if col > 0 and sum(block.is_value for block in column) > len(column) / 2:
             break
         _span_labels(column, header_rows, lattice)
+
+
+def _over_figures(block: Block, lattice: Lattice) -> bool:
+    """Whether figures come next, so that a lone word is their unit."""
+    below = (lattice.at(row, block.cols.start) for row in lattice.rows[block.rows.stop :])
+    return next((other.is_value for other in below if other), False)
 
 
 def _open_stretch(own: range, ruled: list[list[bool]], along: range) -> range:

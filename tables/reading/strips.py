@@ -21,6 +21,8 @@ VALLEY = 0.18  # share of the fullest row of pixels, between two lines that touc
 DOT = 0.36
 LEADER_DOTS = 5
 LEADER_STEP = 1.3
+DOTTED_RULE_DOTS = 15
+DESCENDER = 0.35
 BLOT = 0.3  # no stroke of a letter is twice as thick as this
 SPECK_AREA = 0.012
 
@@ -93,13 +95,17 @@ def _leaders(boxes: np.ndarray, unit: float) -> np.ndarray:
         near = (chains[level] for level in (y, y - 1, y + 1) if level in chains)
         chain = next((chain for chain in near if x1 - boxes[chain[-1], 2] < LEADER_STEP * unit), [])
         if chain:
-            beside = (letters[:, 1] < y + unit / 2) & (letters[:, 3] > y - unit / 3)
+            beside = (letters[:, 1] < y) & (letters[:, 3] >= y - 1)
             middles = (letters[beside, 0] + letters[beside, 2]) / 2
             chain = [] if ((middles > boxes[chain[-1], 0]) & (middles < x1 + 1)).any() else chain
         chain.append(index)
         chains[y] = chain
         if len(chain) >= LEADER_DOTS:
             is_leader[chain[-LEADER_DOTS:]] = True
+    # A faint dotted rule breaks up. Its scraps are level with it, where no letter is.
+    for y in np.flatnonzero(np.bincount(boxes[is_leader, 3]) >= DOTTED_RULE_DOTS).tolist():
+        if not ((letters[:, 1] < y) & (letters[:, 3] >= y)).any():
+            is_leader[low[boxes[low, 3] == y]] = True
     return is_leader
 
 
@@ -152,8 +158,11 @@ def _metrics(marks: np.ndarray, unit: float) -> tuple[float, float]:
         is_dash = (marks[:, 2] - marks[:, 0]).max() > 1.6 * heights.max()
         return float(marks[:, 3].max()) + (0.35 * unit if is_dash else 0), unit
     bottoms = letters[:, 3]
-    # Most letters stand on the baseline. In a tie, brackets and descenders lose to the tops that they share.
+    # Most letters stand on the baseline, unless the others end a descender higher.
     votes = (np.abs(bottoms[:, None] - bottoms) <= 0.08 * unit) @ (letters[:, 2] - letters[:, 0])
     baseline = float(np.median(bottoms[votes == votes.max()]))
+    higher = (baseline - bottoms > 0.12 * unit) & (baseline - bottoms <= DESCENDER * unit)
+    if higher.any() and len(letters) <= 4 * higher.sum():
+        baseline = float(np.median(bottoms[higher]))
     rise = baseline - float(np.percentile(letters[:, 1], 10, method="lower"))
     return baseline, rise if rise > 1.3 * unit else unit

@@ -15,9 +15,13 @@ WIDE_SPACE = 0.55  # may part two cells
 SURE_SPACE = 0.75
 SPACED_DIGITS = 1.03  # from centre to centre
 RAISED = 0.3
+SMALL_LETTER = 0.82
 EN_DASH, EM_DASH = 0.6, 1.1
 DASHES = "-–—−"
 
+# "I" and "l" are one shape in many fonts. Spelling tells them apart.
+_REALLY_L = re.compile(r"(?<=[a-z]{2})I(?=[a-z])|(?<![A-Za-z])I(?=bs?\b)")
+_REALLY_I = re.compile(r"(?<![\w'])l(?=[dfmnprstv][a-z]{2})|(?<=[A-Z]{2})l(?=[A-Z])")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _WIDE_FORMS = str.maketrans({chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)} | {"。": ".", "、": ","})
 
@@ -74,6 +78,7 @@ def to_words(strip: Strip, characters: list[Character], score: float) -> list[Wo
     cuts = [(0, 0), *_cuts(characters, glyphs, strip), (len(characters), len(glyphs))]
     for (first, first_glyph), (stop, stop_glyph) in pairwise(cuts):
         text = "".join(" " * char.after_space + char.text for char in characters[first:stop]).strip()
+        text = _REALLY_I.sub("I", _REALLY_L.sub("l", text))
         words.append(_word(text, glyphs[first_glyph:stop_glyph], strip, score))
     return words
 
@@ -124,6 +129,8 @@ def _mend_from_glyphs(characters: list[Character], glyphs: list[list[int]], stri
             char.text = char.text.translate(_SUPERSCRIPTS)
         elif char.text in "一_" and (dash := _dash(glyph, strip)):
             char.text = dash
+        elif char.text in "COSUVWXZ" and glyph[3] - glyph[1] < SMALL_LETTER * strip.letter_height:
+            char.text = char.text.lower()
     for (left, right), (first, second) in zip(pairwise(characters), pairwise(glyphs), strict=True):
         if re.fullmatch(r"[0-9]{2}", left.text + right.text):
             height = max(first[3] - first[1], second[3] - second[1])

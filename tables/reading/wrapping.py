@@ -4,6 +4,7 @@ import re
 from bisect import bisect
 from collections import Counter
 from dataclasses import dataclass
+from statistics import median
 
 import numpy as np
 
@@ -32,7 +33,7 @@ class _Pair:
 
     @property
     def pitch(self) -> float:
-        return self.lower.centre_y - self.upper.centre_y
+        return _level(self.lower_line) - _level(self.upper_line)
 
     @property
     def stacks_values(self) -> bool:
@@ -97,6 +98,10 @@ def _stacked_pairs(lines: list[Line], sheet: Sheet) -> list[_Pair]:
     return pairs
 
 
+def _level(line: Line) -> float:
+    return median(block.words[0].centre_y for block in line)
+
+
 def _first_word_width(block: Block) -> float:
     phrase = block.words[0]
     return phrase.width * len(phrase.text.partition(" ")[0]) / len(phrase.text)
@@ -122,8 +127,7 @@ def _bands_of_one_row(lines: list[Line], pairs: list[_Pair], cuts: list[float]) 
         for pair in pairs
         if pair.stacks_values
         and bisect(cuts, pair.upper.centre_y) == bisect(cuts, pair.lower.centre_y)
-        and (pair.lower_line[0].cols.start == 0 or len(pair.lower_line) > 1)
-        and len(pair.lower_line) >= max(len(pair.upper_line) - 1, 2)
+        and len(pair.lower_line) >= (2 if pair.lower_line[0].cols.start == 0 else max(len(pair.upper_line) - 1, 2))
     )
     several = {band for band, _ in stacks}
     several |= {band for band in sizes if _has_short_stacks(band, pairs, cuts)}
