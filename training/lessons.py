@@ -3,7 +3,11 @@
 import random
 from functools import lru_cache
 
+from cellsight.models.symbols import MAX_SYMBOLS
 from cellsight.nodes.overlap import Line, Overlap
+from cellsight.nodes.shortlist import Shortlist, lines_of
+from cellsight.tables.errors import ProgramError
+from cellsight.tables.programs.syntax import parse
 from cellsight.tables.layout import Layout
 from cellsight.training.example import Example
 
@@ -36,3 +40,15 @@ def imitate_locate(overlap: Overlap, named: list[Line], doubt: float, rng: rando
         for place, line in enumerate(rivals(overlap, named, axis, 3, rng)):
             log_odds[line] = rng.gauss(-5.5 + 3 * doubt - 1.3 * place, 1.7)
     return log_odds
+
+
+def teachable(example: Example) -> bool:
+    """Whether the program names only lines that `locate` can offer, and the model has symbols for all of it."""
+    overlap, program = overlap_of(example), parse(example.program)
+    named = lines_of(program)
+    if any(line not in overlap.vocabulary.words for line in named):
+        return False
+    try:
+        return len(Shortlist(overlap, dict.fromkeys(named, 0.0)).spell(program)) < MAX_SYMBOLS
+    except ProgramError:
+        return False

@@ -69,9 +69,15 @@ class Trainer:
         self.model = with_adapter(backbone.network, start) if start else get_peft_model(backbone.network, lora)
         self.model.to(*choose_device(device)).eval()  # no dropout: it costs time, and a run sees few epochs
         self.network = self.model.get_base_model()
-        self.weights = [weight for weight in self.model.parameters() if weight.requires_grad]
-        self.masters = [weight.detach().float().clone() for weight in self.weights]
-        self.optimiser = torch.optim.AdamW(self.masters, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+        named = {name: weight for name, weight in self.model.named_parameters() if weight.requires_grad}
+        masters = {name: weight.detach().float().clone() for name, weight in named.items()}
+        self.weights, self.masters = list(named.values()), list(masters.values())
+        low_rank, others = ([m for name, m in masters.items() if ("lora_" in name) == side] for side in (True, False))
+        # Muon learns more from each example than AdamW does, and examples are what a CPU runs short of.
+        self.optimisers = [
+            torch.optim.Muon(low_rank, momentum=0.9, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(others, betas=(0.9, 0.98)),
+        ]
 
     def fit(
         self,
@@ -91,7 +97,8 @@ class Trainer:
             smoothed = loss if smoothed is None else 0.98 * smoothed + 0.02 * loss
             progress.set_postfix(loss=f"{smoothed:.3f}", refresh=False)
             if (step + 1) % _CHECKPOINT_EVERY == 0 or step + 1 == config.steps:
-                state = {"step": step + 1, "masters": self.masters, "optimiser": self.optimiser.state_dict()}
+                optimisers = [optimiser.state_dict() for optimiser in self.optimisers]
+                state = {"step": step + 1, "masters": self.masters, "optimisers": optimisers}
                 torch.save(state, checkpoint.with_suffix(".part"))
                 checkpoint.with_suffix(".part").replace(checkpoint)
 
@@ -99,7 +106,8 @@ class Trainer:
         if not checkpoint.exists():
             return 0
         state = torch.load(checkpoint, map_location=self.network.device)
-        self.optimiser.load_state_dict(state["optimiser"])
+        for optimiser, saved in zip(self.optimisers, state["optimisers"], strict=True):
+            optimiser.load_state_dict(saved)
         for master, saved in zip(self.masters, state["masters"], strict=True):
             master.copy_(saved)
         self._publish()
@@ -119,8 +127,9 @@ class Trainer:
         for weight, master in zip(self.weights, self.masters, strict=True):
             master.grad, weight.grad = None if weight.grad is None else weight.grad.float(), None
         torch.nn.utils.clip_grad_norm_(self.masters, 1.0)
-        self.optimiser.param_groups[0]["lr"] = rate
-        self.optimiser.step()
+        for optimiser in self.optimisers:
+            optimiser.param_groups[0]["lr"] = rate
+            optimiser.step()
         self._publish()
         return total
 
