@@ -116,7 +116,7 @@ def _flat_runs(grey: np.ndarray, letter_height: float) -> np.ndarray:
     thick = np.pad(level, ((1, 0), (0, 0))) | np.pad(level, ((0, 1), (0, 0)))
     across = _kernel(1, max(0.4 * letter_height, 3))
     ridges = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, across) > FLAT_CONTRAST
-    return (dilated(centres & thick, length, 1) > 0) & (opened(ridges, length, 1) == 0)
+    return (dilated(centres & thick, length, 1) > 0) & (opened(ridges, letter_height, 1) == 0)
 
 
 def _letter_shaped(marks: np.ndarray, letter_height: float) -> np.ndarray:

@@ -47,7 +47,8 @@ def _count_title_lines(lines: list[Line], borders: list[float], frame: list[floa
         starts_in_stub = block.x1 < borders[0]
         heads_stub = block.x2 < borders[0] and following[0].centre_y - block.centre_y < sheet.em
         if framed:
-            is_title = (starts_in_stub and block.x2 > borders[0]) or (centred and ruled_off)
+            above_columns = centred or _among_column_rules(following[0], borders[:1], sheet)
+            is_title = (starts_in_stub and block.x2 > borders[0]) or (above_columns and ruled_off)
         else:
             is_title = (starts_in_stub and not heads_stub) or ruled_off
         if is_title or is_caption:

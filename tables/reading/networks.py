@@ -73,7 +73,8 @@ def _to_line_height(crop: np.ndarray) -> np.ndarray:
         return np.full((LINE_HEIGHT, 1, 3), 255, np.uint8)
     height, width = crop.shape[:2]
     size = (min(max(round(width * LINE_HEIGHT / height), 1), MAX_LINE_WIDTH), LINE_HEIGHT)
-    return cv2.resize(crop, size, interpolation=cv2.INTER_AREA if height > LINE_HEIGHT else cv2.INTER_CUBIC)
+    # Enlarged as in its training: with a sharper filter it misreads five times as much small print.
+    return cv2.resize(crop, size, interpolation=cv2.INTER_AREA if height > LINE_HEIGHT else cv2.INTER_LINEAR)
 
 
 def _open_session() -> Any:

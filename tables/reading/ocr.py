@@ -10,8 +10,8 @@ from cellsight.tables.reading.words import Word
 
 Margins = tuple[float, float, float]  # above, below and beside a strip, in letter heights
 
-FIRST_MARGINS = (0.4, 0.5, 0.4)
-SECOND_MARGINS = (0.6, 0.65, 0.7)
+FIRST_MARGINS = (0.3, 0.4, 0.35)
+SECOND_MARGINS = (0.42, 0.5, 0.6)
 MIN_SCORE = 0.35  # below this the ink is no text at all
 MIN_SIDE = 4  # pixels
 

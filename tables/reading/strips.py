@@ -25,6 +25,7 @@ DOTTED_RULE_DOTS = 15
 DESCENDER = 0.35
 BLOT = 0.3  # no stroke of a letter is twice as thick as this
 SPECK_AREA = 0.012
+PRINT_CONTRAST = 205  # grey levels; the recogniser reads dark grey better than black
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,12 @@ class Strip:
     letter_height: float
 
     def picture(self, above: float, below: float, beside: float) -> tuple[np.ndarray, int]:
-        """The strip in black on white, with margins in letter heights, and the x of its left edge."""
+        """The strip in dark grey on white, with margins in letter heights, and the x of its left edge."""
         height, width = self.shade.shape
         top = max(round(self.top - self.baseline + (1 + above) * self.letter_height), 0)
         bottom = max(round(self.baseline + below * self.letter_height - self.top - height), 0)
         side = round(beside * self.letter_height)
-        grey = 255 - cv2.convertScaleAbs(self.shade, alpha=255 / max(int(self.shade.max()), 1))
+        grey = 255 - cv2.convertScaleAbs(self.shade, alpha=PRINT_CONTRAST / max(int(self.shade.max()), 1))
         padded = np.full((top + height + bottom, width + 2 * side, 3), 255, np.uint8)
         padded[top : top + height, side : side + width] = grey[..., None]
         return padded, self.left - side
