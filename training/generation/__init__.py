@@ -1,1 +1,1 @@
-"""Generated tables and questions."""
+"""Seeded generators of questions with their programs."""
