@@ -65,9 +65,9 @@ def _evaluate(program: Program, run: Run) -> Items:
 def explain(program: Program, layout: Layout) -> str:
     """The program in words, with rows and columns called by their header paths."""
     match program:
-        case Row(index):
+        case Row(index) if index < len(layout.grid):
             return f"[{layout.row_path(index) or f'row {index}'}]"
-        case Column(index):
+        case Column(index) if index in layout.columns:
             return f"[{layout.column_path(index) or f'column {index}'}]"
         case Call(name, arguments):
             return OPERATIONS[name].wording.format(*(explain(argument, layout) for argument in arguments))
