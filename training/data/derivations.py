@@ -4,7 +4,7 @@ import ast
 import re
 from collections.abc import Iterator
 from fractions import Fraction
-from itertools import combinations, islice, product
+from itertools import chain, combinations, islice, product
 
 from cellsight.tables.programs.items import Position
 from cellsight.training.data.arithmetic import calculations, ratio_operation, total
@@ -32,7 +32,11 @@ def from_derivation(problem: Problem, derivation: str) -> Example | None:
     written = (
         _spell(problem, headers, tree, places, ratio, sizes) for sizes in (False, True) for ratio in _ratios(problem)
     )
-    return problem.first_accepted(calculations(problem, cells), "div") or problem.first_accepted(written, "div")
+    # With minus signs in play, the wrong way round can give the right answer, so the derivation's order comes first.
+    signed = any((problem.layout.values[row][col].number or 0) < 0 for row, col in cells)
+    if signed and isinstance(tree, tuple) and tree[0] == "subtract":
+        return problem.first_accepted(chain(written, calculations(problem, cells)), "div")
+    return problem.first_accepted(chain(calculations(problem, cells), written), "div")
 
 
 def _ratios(problem: Problem) -> Iterator[str]:

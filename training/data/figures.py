@@ -6,7 +6,7 @@ from itertools import combinations
 from cellsight.tables.programs.items import Position
 from cellsight.tables.values import parse_value
 from cellsight.training.data.arithmetic import AVERAGE, CHANGE, PERCENTAGE, calculations, in_answer_order
-from cellsight.training.data.headers import COLUMNS, ROWS, Headers
+from cellsight.training.data.headers import COLUMNS, NAMED, ROWS, Headers
 from cellsight.training.data.problem import Problem
 from cellsight.training.data.rankings import HIGHEST, LOWEST, rankings, thresholds
 from cellsight.training.data.writing import at
@@ -19,7 +19,7 @@ _CALCULATION = rf"{AVERAGE}|{CHANGE}|{PERCENTAGE}|ratio|times|total|sum|combined
 
 def from_headers(problem: Problem) -> Example | None:
     headers = Headers(problem)
-    searches = (thresholds, rankings, _lookups, _calculations)
+    searches = (thresholds, rankings, _lookups, _members, _calculations)
     return problem.first_accepted(program for search in searches for program in search(problem, headers))
 
 
@@ -40,6 +40,14 @@ def _lookups(problem: Problem, headers: Headers) -> Iterator[str]:
         yield from in_answer_order(problem, headers.cells_in_question_order(chosen))
     elif chosen and (not problem.says(f"{HIGHEST}|{LOWEST}") or headers.is_named(COLUMNS, chosen[0][1])):
         yield at(chosen[0])
+
+
+def _members(problem: Problem, headers: Headers) -> Iterator[str]:
+    """The labels under a heading that the question names."""
+    layout = problem.layout
+    for row in sorted(layout.sections) if len(problem.answers) > 1 else ():
+        if headers.overlap(layout.grid[row][0].text) >= NAMED:
+            yield f"at(parts(r{row}), c{layout.label_column})"
 
 
 def _is_meant(headers: Headers, cell: Position) -> bool:

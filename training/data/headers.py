@@ -76,7 +76,9 @@ class Headers:
 
     def in_question_order(self, axis: int, lines: Sequence[int]) -> list[int]:
         """Sorts lines by where the question last says what tells them apart; else keeps the table's order."""
-        texts = {line: [self.linked.get(cell, cell.text) for cell in self.heads(axis, line)] for line in lines}
+        texts = {
+            line: [f"{cell.text} {self.linked.get(cell, '')}" for cell in self.heads(axis, line)] for line in lines
+        }
         own = {line: content_stems(" ".join(texts[line])) for line in lines}
         common = frozenset.intersection(*own.values())
         last = {stem: place for place, stem in enumerate(self.asked)}

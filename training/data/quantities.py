@@ -17,7 +17,6 @@ from cellsight.training.data.readings import (
 )
 from cellsight.training.data.selections import (
     Selection,
-    conditions,
     row_pairs,
     single_rows,
 )
@@ -34,18 +33,8 @@ class Quantities:
         self.amounts = [col for col in self.layout.columns if self.layout.kinds[col] in ("number", "duration")]
 
     def readings(self) -> Iterator[Reading]:
-        for template in (self._counts, self._count_differences, self._aggregates, self._differences):
+        for template in (self._counts, self._aggregates, self._differences):
             yield from template()
-
-    def _count_differences(self) -> Iterator[Reading]:
-        """How many more rows have one value than another."""
-        more, apart = self.cue("how many more|than"), self.cue("difference|between")
-        tests = sorted((test for test in conditions(self.grounding) if test.rows), key=lambda test: min(test.own))
-        for one, other in combinations(tests, 2) if more or apart else ():
-            if one.col == other.col and not one.own & other.own and len(one.rows + other.rows) > 2:
-                counts = ", ".join(f"count({test.on(f'c{test.col}')})" for test in (one, other))
-                covered = one.covered | other.covered | more | apart
-                yield Reading(f"{'subtract' if more else 'gap'}({counts})", covered, one.cost + other.cost + 0.3)
 
     def _counts(self) -> Iterator[Reading]:
         if not (asking := self.cue(_HOW_MANY)):

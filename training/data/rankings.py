@@ -83,7 +83,9 @@ def _fields(headers: Headers, axis: int, winner: int, across: int, names: list[C
     if axis == ROWS:
         parent = layout.parents[winner]
         peers = [row for row in layout.data_rows if layout.parents[row] == parent]
-        grouped = [f"at(peers(r{peers[0]}), c{across})"] if 1 < len(peers) < len(layout.data_rows) else []
+        group_named = parent is not None and headers.overlap(layout.grid[parent][0].text) >= NAMED
+        group = f"parts(r{parent})" if group_named else f"peers(r{min(peers, default=winner)})"
+        grouped = [f"at({group}, c{across})"] if 1 < len(peers) < len(layout.data_rows) else []
         yield from [f"c{across}", *grouped] if parent is None else [*grouped, f"c{across}"]
         return
 

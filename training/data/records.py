@@ -56,7 +56,7 @@ def from_templates(problem: Problem) -> Example | None:
 
 def _is_guessable(problem: Problem) -> bool:
     value = parse_value(problem.answers[0])
-    return problem.says("or") or (value.kind == "number" and abs(value.number or 0) < 10)
+    return problem.says("or") or (value.kind == "number" and -10 < (value.number or 0) < 10)
 
 
 class _Templates:

@@ -182,8 +182,8 @@ def _relative_to(grounding: Grounding, one: Selection, span: Span) -> Iterator[S
                 covered = one.covered | cue | mention | grounding.cue("other") | grounding.before(span, _EXCEPT)
                 yield Selection(f"{test}({cells}, {one.cells(col)})", col, covered, one.cost + cost, tested=(col,))
     if cue := grounding.before(span, _EXCEPT):
-        for test in conditions(grounding):
-            if not test.own & span:
-                covered = one.covered | cue | test.covered | grounding.cue("other|only")
-                program = test.on(f"without(c{test.col}, {one.program})")
-                yield Selection(program, test.col, covered, one.cost + test.cost, tested=(test.col,))
+        for condition in conditions(grounding):
+            if not condition.own & span:
+                covered = one.covered | cue | condition.covered | grounding.cue("other|only")
+                program = condition.on(f"without(c{condition.col}, {one.program})")
+                yield Selection(program, condition.col, covered, one.cost + condition.cost, tested=(condition.col,))
