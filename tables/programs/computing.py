@@ -147,7 +147,9 @@ def rate(run: Run, end: Items, start: Items) -> Items:
     last, first = run.one(end), run.one(start)
     axis = int(last.place[0] == first.place[0])
     heads = run.layout.column_heads if axis else run.layout.row_heads
-    labels = [run.one([run.item(cell.row, cell.col) for cell in heads(item.place[axis])[-1:]]) for item in (last, first)]
+    labels = [
+        run.one([run.item(cell.row, cell.col) for cell in heads(item.place[axis])[-1:]]) for item in (last, first)
+    ]
     return [Item(number_value(_ratio(last.number - first.number, labels[0].number - labels[1].number)))]
 
 
