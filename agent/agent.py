@@ -1,20 +1,52 @@
 """The way in: `Agent().invoke(image, question)`."""
 
+import asyncio
+import hashlib
 import os
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from cellsight.graph import Context, Machine
+from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables.config import get_executor_for_config
+from langgraph.checkpoint.base import BaseCheckpointSaver
+
+from cellsight.graph import CHECKPOINTED_TYPES, Context, Machine, Opener, check_unchanged
 from cellsight.models.backend import Backend
 from cellsight.models.bundle import SHIPPED, Calibration, read_manifest
 from cellsight.models.compact import CompactBackend
 from cellsight.nodes.read import check_request
-from cellsight.nodes.state import Input
+from cellsight.nodes.state import Input, Step
 from cellsight.result import Result
 from cellsight.tables.errors import InputError, ModelError
-from cellsight.tables.reading.reader import Reader, Source
+from cellsight.tables.reading.document import Document
+from cellsight.tables.reading.reader import Source
 from cellsight.tables.table import Table
 
 DEFAULT_MAX_ROUNDS = 2
+
+Request = Source | Document | Mapping[str, Any]
+
+
+class _Call(NamedTuple):
+    request: Input
+    document: Document
+
+    @property
+    def context(self) -> Context:
+        return Context(self.document)
+
+    def result(self, output: Mapping[str, Any]) -> Result:
+        page = output["evidence"][0].page if output["evidence"] else self.request.get("page") or 1
+        result = Result.model_validate({**output, "question": self.request["question"], "page": page})
+        result._document = self.document
+        return result
+
+    def events(self, update: Mapping[str, Any]) -> Iterator[Step | Result]:
+        for name, written in update.items():
+            yield written["trace"][-1]
+            if name == "verdict":
+                yield self.result(written)
 
 
 class Agent:
@@ -25,6 +57,7 @@ class Agent:
         adapters: The folder of an adapter bundle; the shipped one by default.
         device: A torch device; CUDA where there is one, by default.
         max_rounds: How often a rejected answer may be corrected. 0 turns reflection off.
+        checkpointer: A LangGraph checkpointer. Each call then needs a `thread_id` in its config.
     """
 
     def __init__(
@@ -33,6 +66,7 @@ class Agent:
         adapters: str | os.PathLike[str] | None = None,
         device: str | None = None,
         max_rounds: int = DEFAULT_MAX_ROUNDS,
+        checkpointer: BaseCheckpointSaver | None = None,
     ) -> None:
         if not isinstance(max_rounds, int) or max_rounds < 0:
             raise InputError(f"max_rounds must be a whole number from 0, not {max_rounds!r}")
@@ -41,23 +75,106 @@ class Agent:
             folder = SHIPPED if adapters is None else Path(adapters)
             manifest = read_manifest(folder)
             backend, calibration = CompactBackend(folder, manifest, device), manifest.calibration
+            name = f"compact {hashlib.sha256(manifest.model_dump_json().encode()).hexdigest()[:12]}"
         elif isinstance(model, str):
             raise ModelError(f"there is no model {model!r}; the only one is 'compact'")
         else:
-            backend, calibration = model, Calibration()
-        self._reader = Reader()
-        self.graph = Machine(self._reader, backend, calibration, max_rounds).build().compile(name="cellsight")
+            backend, calibration, name = model, Calibration(), type(model).__name__
+        self.settings = {"model": name, "max_rounds": max_rounds}  # what its answers depend on
+        self._reader = Opener()
+        checkpointer = checkpointer and checkpointer.with_allowlist(CHECKPOINTED_TYPES)
+        self.graph = Machine(self._reader, backend, calibration, max_rounds).compile(checkpointer)
 
-    def invoke(self, image: Source, question: str, page: int | None = None) -> Result:
-        """Answers a question about a path, bytes, a PIL image or an RGB array. `page` counts from 1."""
-        request = Input(question=question, page=page)
-        check_request(request)
-        output = self.graph.invoke(request, context=Context(image))
-        shown = output["evidence"][0].page if output["evidence"] else page or 1
-        result = Result(question=question, page=shown, **output)
-        result._document = self._reader.open(image)
-        return result
+    def invoke(
+        self, image: Request, question: Any = None, page: int | None = None, *, config: RunnableConfig | None = None
+    ) -> Result:
+        """Answers a question about a path, bytes, a PIL image or an RGB array. `page` counts from 1.
 
-    def read(self, image: Source, page: int | None = None) -> tuple[Table, ...]:
+        It also takes LangGraph's form: `invoke({"image": ..., "question": ..., "page": ...}, config)`.
+        """
+        call, config = self._prepare(image, question, page, config)
+        return call.result(self.graph.invoke(call.request, config, context=call.context))
+
+    async def ainvoke(
+        self, image: Request, question: Any = None, page: int | None = None, *, config: RunnableConfig | None = None
+    ) -> Result:
+        """`invoke`, off the event loop. A cancelled call stops after the node that is running."""
+        call, config = await asyncio.to_thread(self._prepare, image, question, page, config)
+        return call.result(await self.graph.ainvoke(call.request, config, context=call.context))
+
+    def stream(
+        self, image: Request, question: Any = None, page: int | None = None, *, config: RunnableConfig | None = None
+    ) -> Iterator[Step | Result]:
+        """A `Step` for each transition as it happens, and then the `Result`."""
+        call, config = self._prepare(image, question, page, config)
+        for update in self.graph.stream(call.request, config, context=call.context, stream_mode="updates"):
+            yield from call.events(update)
+
+    async def astream(
+        self, image: Request, question: Any = None, page: int | None = None, *, config: RunnableConfig | None = None
+    ) -> AsyncIterator[Step | Result]:
+        """`stream`, off the event loop."""
+        call, config = await asyncio.to_thread(self._prepare, image, question, page, config)
+        async for update in self.graph.astream(call.request, config, context=call.context, stream_mode="updates"):
+            for event in call.events(update):
+                yield event
+
+    def batch(
+        self,
+        inputs: Iterable[Mapping[str, Any]],
+        config: RunnableConfig | list[RunnableConfig] | None = None,
+        *,
+        return_exceptions: bool = False,
+    ) -> list[Result | Exception]:
+        """Answers each `{"image", "question", "page"}` on a pool of threads, and keeps their order."""
+        requests = list(inputs)
+        configs = config if isinstance(config, list) else [config or {}] * len(requests)
+        if len(configs) != len(requests):
+            raise InputError(f"there are {len(requests)} inputs but {len(configs)} configs")
+
+        def answer(request: Mapping[str, Any], config: RunnableConfig) -> Result | Exception:
+            try:
+                return self.invoke(request, config=config)
+            except Exception as error:
+                if return_exceptions:
+                    return error
+                raise
+
+        with get_executor_for_config(configs[0] if configs else None) as pool:
+            return list(pool.map(answer, requests, configs))
+
+    def resume(self, config: RunnableConfig, image: Source | Document | None = None) -> Result:
+        """Finishes a checkpointed run. A path is remembered; any other image has to be given again."""
+        state: Any = self.graph.get_state(config).values
+        if "question" not in state:
+            raise InputError("this thread has no checkpoint")
+        source = state.get("image") if image is None else image
+        if source is None:
+            raise InputError("this run was not on a path: give its image again")
+        call = _Call(state, self.open(source))
+        if "document" in state and self.graph.get_state(config).next != ("read",):
+            check_unchanged(call.document, state)
+        return call.result(self.graph.invoke(None, config, context=call.context))
+
+    def open(self, image: Source | Document) -> Document:
+        """A document that every other method takes in place of the image, without touching the file again."""
+        return self._reader.open(image)
+
+    def read(self, image: Source | Document, page: int | None = None) -> tuple[Table, ...]:
         """The tables of one page, or of the whole file."""
-        return self._reader.open(image).tables(page)
+        return self.open(image).tables(page)
+
+    def _prepare(self, image: Any, question: Any, page: int | None, config: Any) -> tuple[_Call, Any]:
+        if isinstance(image, Mapping):
+            if unknown := set(image) - {"image", "question", "page"}:
+                raise InputError(
+                    f"the input takes image, question and page, not {', '.join(sorted(map(str, unknown)))}"
+                )
+            if isinstance(question, Mapping):
+                question, config = None, question
+            image, question, page = image.get("image"), image.get("question", question), image.get("page", page)
+        # Every key is written, so that nothing stays from the last question of a checkpointed thread.
+        path = str(Path(os.fsdecode(image)).absolute()) if isinstance(image, str | os.PathLike) else None
+        request = Input(image=path, question=question, page=page)
+        check_request(request)
+        return _Call(request, self.open(image)), config

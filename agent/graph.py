@@ -5,7 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.graph import END, START, StateGraph
+from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
@@ -14,13 +16,15 @@ from cellsight.models.bundle import Calibration
 from cellsight.nodes.correct import correct
 from cellsight.nodes.crop_verify import crop_verify
 from cellsight.nodes.locate import locate
-from cellsight.nodes.read import open_reading, read
+from cellsight.nodes.read import check_request, open_reading, read
 from cellsight.nodes.reason import reason
 from cellsight.nodes.reflect import reflect
-from cellsight.nodes.state import Input, Move, NodeName, Output, State, Step
+from cellsight.nodes.state import Attempt, Evidence, Focus, Input, Move, NodeName, Output, State, Step
 from cellsight.nodes.tools import Reading, Tools
 from cellsight.nodes.verdict import verdict
+from cellsight.tables.box import Box
 from cellsight.tables.errors import InputError
+from cellsight.tables.reading.document import Document
 from cellsight.tables.reading.reader import Reader, Source
 
 NODES: dict[NodeName, tuple[Callable[[State, Tools], Move], tuple[str, ...]]] = {
@@ -33,48 +37,71 @@ NODES: dict[NodeName, tuple[Callable[[State, Tools], Move], tuple[str, ...]]] = 
     "verdict": (verdict, (END,)),
 }
 
+# What a checkpointer has to be allowed to load.
+CHECKPOINTED_TYPES = [(kind.__module__, kind.__name__) for kind in (Attempt, Box, Evidence, Focus, Step)]
+
 
 @dataclass
 class Context:
     """Holds a picture outside the state, which is checkpointed and traced."""
 
-    image: Source | None = None
+    image: Source | Document | None = None
+
+
+class Opener(Reader):
+    """A reader that also takes a document that is already open."""
+
+    def open(self, source: Source | Document) -> Document:
+        return source if isinstance(source, Document) else super().open(source)
 
 
 @dataclass(frozen=True)
 class Machine:
-    reader: Reader
+    reader: Opener
     backend: Backend
     calibration: Calibration
     max_rounds: int
 
-    def build(self) -> StateGraph[State, Context, Input, Output]:
+    def compile(self, checkpointer: BaseCheckpointSaver | None) -> CompiledStateGraph[State, Context, Input, Output]:
         graph = StateGraph(State, Context, input_schema=Input, output_schema=Output)
         for name, (_, destinations) in NODES.items():
             graph.add_node(name, self._traced(name), destinations=destinations)
-        return graph.add_edge(START, "read")
+        graph.add_edge(START, "read")
+        return graph.compile(checkpointer, name="cellsight")
 
     def _traced(self, name: NodeName) -> Any:
         def run(state: State, runtime: Runtime[Context]) -> Command[Any]:
             started = time.perf_counter()
-            reading = self._reading(state, runtime.context, resuming=name != "read")
+            reading = self._reading(state, runtime.context, under_way=name != "read")
             move = NODES[name][0](state, Tools(self.backend, self.calibration, self.max_rounds, reading))
-            seconds = time.perf_counter() - started
-            step = Step(node=name, seconds=seconds, received=move.received, decided=move.decided, why=move.why, next=move.to)
+            step = Step(
+                node=name,
+                seconds=time.perf_counter() - started,
+                received=move.received,
+                decided=move.decided,
+                why=move.why,
+                next=move.to,
+            )
             trace = [step] if name == "read" else [*state["trace"], step]
             return Command(update=move.update | {"trace": trace, "reading": reading}, goto=move.to or END)
 
         return run
 
-    def _reading(self, state: State, context: Any, resuming: bool) -> Reading:
-        if resuming and "reading" in state:
+    def _reading(self, state: State, context: Any, under_way: bool) -> Reading:
+        if under_way and "reading" in state:
             return state["reading"]
+        check_request(state)
         # In a subgraph the context is the parent's.
         held = context.image if isinstance(context, Context) else None
-        source = state.get("image") if held is None else held
+        source: Any = state.get("image") if held is None else held
         if source is None:
             raise InputError("no image was given")
         reading = open_reading(self.reader, source, state)
-        if resuming and reading.document.key != state["document"]:
-            raise InputError("the file has changed since this run was interrupted")
+        if under_way:
+            check_unchanged(reading.document, state)
         return reading
+
+
+def check_unchanged(document: Document, state: State) -> None:
+    if document.key != state["document"]:
+        raise InputError("the file has changed since this run was interrupted")

@@ -1,6 +1,6 @@
 """An answer, with its evidence and its history."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from PIL import Image, ImageDraw
 from pydantic import BaseModel, PrivateAttr
@@ -41,12 +41,56 @@ class Result(BaseModel):
 
     _document: "Document | None" = PrivateAttr(default=None)
 
-    def draw(self, page: int | None = None) -> Image.Image:
-        """A page with the evidence marked: cells in orange, their headers, rows and columns in blue."""
+    @property
+    def answer_text(self) -> str:
+        return spell_answer(self.answer)
+
+    @property
+    def measure(self) -> str:
+        """The unit and scale that the answer does not spell out itself, such as "$ million"."""
+        spelled = self.kind == "duration" or self.unit in self.answer_text
+        return f"{'' if spelled else self.unit} {self.scale}".strip()
+
+    @property
+    def has_file(self) -> bool:
+        """False for a result that was loaded from JSON or a pickle."""
+        return self._document is not None
+
+    def render(self, page: int | None = None) -> Image.Image:
+        """A page of the file, unmarked."""
         if self._document is None:
             raise InputError("this result was loaded without its file, so it cannot be drawn")
+        return self._document.render(self.page if page is None else page)
+
+    def draw(self, page: int | None = None) -> Image.Image:
+        """A page with the evidence marked: cells in orange, their headers, rows and columns in blue."""
         page = self.page if page is None else page
-        return draw_evidence(self._document.render(page), [item for item in self.evidence if item.page == page])
+        return draw_evidence(self.render(page), [item for item in self.evidence if item.page == page])
+
+    def to_html(self) -> str:
+        """One self-contained web page: the evidence, its crops, the program and every round of reflection."""
+        from cellsight.pages import render_result
+
+        return render_result("result.html", self)
+
+    def _repr_html_(self) -> str:
+        from cellsight.pages import render_result
+
+        return render_result("notebook.html", self)
+
+    def __getstate__(self) -> dict[Any, Any]:
+        """A pickled result leaves its file behind."""
+        return super().__getstate__() | {"__pydantic_private__": {"_document": None}}
+
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> "Result":
+        """A copy shares the file, which holds locks."""
+        return super().__deepcopy__({**(memo or {}), id(self._document): self._document})
+
+
+def spell_answer(answer: Answer) -> str:
+    if answer is None:
+        return "no answer"
+    return "; ".join(map(str, answer)) if isinstance(answer, list) else str(answer)
 
 
 def draw_evidence(page: Image.Image, evidence: list[Evidence]) -> Image.Image:

@@ -1,0 +1,5 @@
+"""`python -m cellsight`."""
+
+from cellsight.apps.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,22 @@
+"""`cellsight batch`."""
+
+from argparse import Namespace
+
+from cellsight.apps.batch import answer_rows
+from cellsight.apps.commands.options import agent_maker, needing_extra
+from cellsight.apps.terminal import note
+from cellsight.training.questions import read_rows
+
+
+def run(arguments: Namespace) -> None:
+    rows, make_agent = read_rows(arguments.questions, arguments.encoding), agent_maker(arguments)
+    if arguments.ray:
+        with needing_extra("ray"):
+            from cellsight.apps.cluster import on_ray
+        records = answer_rows(make_agent(), rows, arguments.output, on_ray(make_agent, arguments.ray))
+    else:
+        records = answer_rows(make_agent(), rows, arguments.output)
+    errors = [record for record in records if "error" in record]
+    note(f"{len(rows) - len(errors)} answered and {len(errors)} failed, in {arguments.output}")
+    if errors:
+        note(f"the first to fail is {errors[0]['id']!r}: {errors[0]['error']}")
