@@ -21,9 +21,9 @@ from xml.etree import ElementTree
 from adjacency import Tally, normalised, relations
 from tqdm import tqdm
 
-from cellsight.tables.box import WHOLE_PAGE, Box
+from cellsight.tables.box import Box
 from cellsight.tables.reading.reader import Reader
-from cellsight.tables.table import Cell, Table
+from cellsight.tables.table import WHOLE_PAGE, Cell, Table
 
 UNKNOWN = -1  # header rows of a source that does not mark them
 

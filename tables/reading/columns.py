@@ -12,6 +12,7 @@ from cellsight.tables.reading.blocks import Block, Line, Sheet, is_value
 CLEAR_GAP = 1.0  # a narrower gap may be a stretched space, and counts for less
 TIGHT_GAP = 0.4
 OVERHANG = 0.15
+JUSTIFIED_GAP_WEIGHT = 0.45  # between words in a ruled cell
 MIN_SUPPORT = 0.6  # in clear gaps
 SUPPORT_AMONG_RULES = 0.4  # share of the lines: a table that rules its columns seldom leaves one out
 
@@ -26,6 +27,8 @@ def find_borders(lines: list[Line], sheet: Sheet) -> list[float]:
     gaps = np.array([(left.x2, right.x1) for left, right in pairs])
     extents = np.array([(block.x1, block.x2) for block in blocks])
     weights = np.clip((gaps[:, 1] - gaps[:, 0]) / (CLEAR_GAP * sheet.em), 0, 1) ** 2
+    if len(ruled) > 1:
+        weights *= [1 if left.is_value or right.is_value else JUSTIFIED_GAP_WEIGHT for left, right in pairs]
     full_lines = sum(len(line) > 1 for line in lines)
     needed = max(SUPPORT_AMONG_RULES * full_lines, 1.5) if len(ruled) > 1 else MIN_SUPPORT
     size = int(extents.max()) + 2

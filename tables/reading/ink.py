@@ -8,7 +8,9 @@ import numpy as np
 # Contrasts are grey levels. Lengths are multiples of the height of a capital letter.
 TEXT_CONTRAST = 30
 RULE_CONTRAST = 9
+FAINT = 0.3  # share of the strength of other ink
 FLAT_CONTRAST = 12
+RIPPLE = 5  # ink is this many times stronger
 MIN_FLAT_SHARE = 0.2  # a picture with less flat colour is grainy
 FLAT_RUN = 2.2  # longer than any stroke of a letter
 HORIZONTAL_RULE = 2.6  # longer than an em dash
@@ -20,6 +22,7 @@ DEFAULT_LETTER_PIXELS = 10
 
 @dataclass(frozen=True)
 class Ink:
+    grey: np.ndarray
     paper: np.ndarray  # the grey level behind the ink
     strength: np.ndarray  # how far each pixel is from the paper
     text: np.ndarray  # masks
@@ -68,12 +71,15 @@ def measure_letters(grey: np.ndarray) -> float:
 def separate_ink(grey: np.ndarray, letter_height: float) -> Ink:
     paper = _paper(grey, letter_height)
     strength = cv2.absdiff(grey, paper)
+    # Paper is taken at the extremes of its grain, so grain lifts every pixel.
+    strength -= np.minimum(strength, min(int(np.median(strength[::3, ::3])), TEXT_CONTRAST))
     marks = _marks(strength, share_of_peak=0.3)
     outside_letters = ~_letter_shaped(marks, letter_height)
     horizontal = _rules(strength, HORIZONTAL_RULE * letter_height) & outside_letters
     vertical = _rules(strength.T, VERTICAL_RULE * letter_height).T & outside_letters
-    text = _without_fringes(marks, horizontal | vertical, letter_height)
-    return Ink(paper, strength, text, horizontal, vertical, letter_height)
+    rules = horizontal | vertical
+    text = _without_scraps(marks & ~rules, rules, paper, strength, letter_height)
+    return Ink(grey, paper, strength, text, horizontal, vertical, letter_height)
 
 
 def _kernel(width: float, height: float) -> np.ndarray:
@@ -111,11 +117,14 @@ def _nearest_flat_colour(grey: np.ndarray, letter_height: float) -> np.ndarray:
 def _flat_runs(grey: np.ndarray, letter_height: float) -> np.ndarray:
     """Horizontal runs of one colour that are not rules."""
     length = FLAT_RUN * letter_height
-    centres = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _kernel(length, 1)) <= FLAT_CONTRAST
-    level = cv2.absdiff(grey[1:], grey[:-1]) <= FLAT_CONTRAST
+    spread = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, _kernel(length, 1))
+    # Blur and compression ripple the paper beside strong ink.
+    tolerance = np.maximum(dilated(spread, 1, letter_height) // RIPPLE, FLAT_CONTRAST)
+    centres = spread <= tolerance
+    level = cv2.absdiff(grey[1:], grey[:-1]) <= tolerance[1:]
     thick = np.pad(level, ((1, 0), (0, 0))) | np.pad(level, ((0, 1), (0, 0)))
     across = _kernel(1, max(0.4 * letter_height, 3))
-    ridges = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, across) > FLAT_CONTRAST
+    ridges = cv2.morphologyEx(grey, cv2.MORPH_BLACKHAT, across) > tolerance
     return (dilated(centres & thick, length, 1) > 0) & (opened(ridges, letter_height, 1) == 0)
 
 
@@ -134,12 +143,33 @@ def _rules(strength: np.ndarray, length: float) -> np.ndarray:
     weakest = opened(strength, length, 1)
     even = (weakest > RULE_CONTRAST) & (weakest > dilated(strength, 1, 3) // 2)
     solid = opened(cv2.morphologyEx(even.astype(np.uint8), cv2.MORPH_CLOSE, _kernel(3, 1)), length, 1)
-    return (dilated(solid, length, 1) > 0) & (weakest > RULE_CONTRAST) & (weakest > strength // 2)
+    return (dilated(solid, length, 3) > 0) & (weakest > RULE_CONTRAST) & (weakest > strength // 2)
 
 
-def _without_fringes(marks: np.ndarray, rules: np.ndarray, letter_height: float) -> np.ndarray:
-    """The marks less the rules, and less the scraps that a ragged or leaning rule leaves beside it."""
-    labels, stats = components(marks & ~rules)
+def _without_scraps(
+    marks: np.ndarray, rules: np.ndarray, paper: np.ndarray, strength: np.ndarray, letter_height: float
+) -> np.ndarray:
+    """The marks less grain, the ripples beside strong ink, and what a ragged rule or edge leaves."""
+    labels, stats = components(marks)
+    owners = labels[marks] - 1
+
+    def peaks(picture: np.ndarray) -> np.ndarray:
+        found = np.zeros(len(stats), np.uint8)
+        np.maximum.at(found, owners, picture[marks])
+        return found
+
     reach = max(0.4 * letter_height, 3)
-    clear = np.bincount(labels[dilated(rules, reach, reach) == 0], minlength=len(stats) + 1)[1:]
-    return np.concatenate([[False], clear > 0.25 * stats[:, 4]])[labels]
+    shade_edges = cv2.morphologyEx(paper, cv2.MORPH_GRADIENT, _kernel(reach, reach)) > TEXT_CONTRAST
+    off_rules, off_edges = (
+        np.bincount(owners[zone[marks] == 0], minlength=len(stats)) > 0.25 * stats[:, 4]
+        for zone in (dilated(rules, reach, reach), shade_edges)
+    )
+    own, nearby = peaks(strength), peaks(dilated(strength * marks, letter_height, letter_height))
+    is_letter = stats[:, 3] > letter_height / 2
+    usual = np.median(own[is_letter]) if is_letter.any() else 0
+    kept = (
+        off_rules
+        & (own > FAINT * nearby)
+        & np.where(is_letter, off_edges | (stats[:, 2] > reach), off_edges & (own > FAINT * usual))
+    )
+    return np.concatenate([[False], kept])[labels]

@@ -41,6 +41,16 @@ class Lattice:
             block.rows, block.cols = rows, cols
             self._owners.update(dict.fromkeys(product(rows, cols), block))
 
+    def gather(self, block: Block, rows: range) -> None:
+        """Joins the pieces of a text that runs down one tall cell. A piece in every row is a column of cells."""
+        pieces = list(dict.fromkeys(piece for row in rows if (piece := self.at(row, block.cols.start))))
+        is_text = all(piece.cols == block.cols and not piece.is_value for piece in pieces)
+        if pieces[0] is block and is_text and len(pieces) < len(rows):
+            for piece in pieces[1:]:
+                block.absorb(piece)
+                self.blocks.remove(piece)
+            self._owners.update(dict.fromkeys(product(block.rows, block.cols), block))
+
     def empty_slots(self) -> Iterator[tuple[int, int]]:
         return (slot for slot in product(self.rows, self.cols) if slot not in self._owners)
 

@@ -5,8 +5,7 @@ from itertools import pairwise
 
 from cellsight.tables.reading.blocks import Block, Line, Sheet
 
-CENTRING = 0.6  # ems
-NEXT_LINE = 1.7  # ems between centres
+CENTRING = 0.8  # ems
 _CAPTION_LABEL = re.compile(r"(table|tab\.|exhibit|schedule|figure)\s*[\w.\-–]*\d[\w.:]*", re.IGNORECASE)
 _NOTE_LABEL = re.compile(r"(notes?|sources?|key|abbreviations?)\s*[:.]|[*†‡§]", re.IGNORECASE)
 _NOTE_MARK = re.compile(r"\(?\w{1,2}[.)]?|[*†‡§]+|(notes?|sources?)\s*:?", re.IGNORECASE)
@@ -50,7 +49,7 @@ def _count_title_lines(lines: list[Line], borders: list[float], frame: list[floa
             above_columns = centred or _among_column_rules(following[0], borders[:1], sheet)
             is_title = (starts_in_stub and block.x2 > borders[0]) or (above_columns and ruled_off)
         else:
-            is_title = (starts_in_stub and not heads_stub) or ruled_off
+            is_title = (starts_in_stub and not heads_stub) or ruled_off or centred
         if is_title or is_caption:
             count = index + 1
     return count

@@ -42,6 +42,8 @@ def without_leaders(words: list[Word]) -> list[Word]:
 
 def find_lines(words: list[Word], sheet: Sheet) -> list[Line]:
     """Lines from the top down."""
+    if any(word.text == "$" for word in words):  # in small print a lone "$" is often read as "S"
+        words = [replace(word, text="$") if word.text == "S" and word.score < 1 else word for word in words]
     levels: list[list[Word]] = []
     for word in sorted(words, key=lambda word: word.centre_y):
         if levels and word.centre_y - levels[-1][len(levels[-1]) // 2].centre_y < SAME_LINE * sheet.em:

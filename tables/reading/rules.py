@@ -14,8 +14,7 @@ SHADE_CONTRAST = 5  # grey levels
 MIN_HORIZONTAL = 1.6
 MIN_VERTICAL = 1.3
 DOUBLE_RULE_GAP = 0.4
-DOT_GAP = 0.4
-MIN_DOTTED = 6
+MIN_FAINT = 5
 DRAWN_SHARE = 0.7  # of a stretch, for it to count as ruled
 
 
@@ -64,7 +63,8 @@ def find_rules(ink: Ink, words: list[Word], em: float) -> tuple[Rules, Rules]:
         columns = slice(max(int(word.x1), 0), max(int(word.x2) + 1, 0))
         clear[max(int(word.y1), 0) : max(int(word.y2) + 1, 0), columns] = False
         cores[max(int(word.y1 + 0.1 * word.height), 0) : max(int(word.y2 - 0.1 * word.height), 0), columns] = False
-    across = (ink.horizontal | _shade_edges(ink.paper, em) | _dotted(ink.text & clear, em)) & cores
+    plain = ink.horizontal | _shade_edges(ink.paper, em)
+    across = (plain | _faint(ink, clear, plain, em)) & cores
     down = (ink.vertical.T | _shade_edges(ink.paper.T, em)) & cores.T
     return _trace(across, MIN_HORIZONTAL * em, em), _trace(down, MIN_VERTICAL * em, em)
 
@@ -78,9 +78,16 @@ def _shade_edges(paper: np.ndarray, em: float) -> np.ndarray:
     return edges
 
 
-def _dotted(strays: np.ndarray, em: float) -> np.ndarray:
-    joined = cv2.morphologyEx(strays.astype(np.uint8), cv2.MORPH_CLOSE, np.ones((1, int(DOT_GAP * em) | 1), np.uint8))
-    return (opened(joined, MIN_DOTTED * em, 1) > 0) & (dilated(opened(joined, 1, 0.4 * em), 3, 3) == 0)
+def _faint(ink: Ink, clear: np.ndarray, plain: np.ndarray, em: float) -> np.ndarray:
+    """Dotted rules, and rules and edges under grain, which show once rows of pixels are averaged."""
+    wordless = np.where(dilated(~clear, 5, 3) > 0, ink.paper, ink.grey)
+    means = cv2.blur(wordless.astype(np.float32), (int(2 * em), 1))
+    steps = np.zeros(means.shape, bool)
+    steps[1:-1] = np.abs(means[2:] - means[:-2]) >= SHADE_CONTRAST
+    long = opened(steps, MIN_FAINT * em, 1) > 0
+    # Averaging would stretch a plain rule over the gaps that part the headings.
+    rows = long.sum(axis=1) > 1.5 * dilated(plain, 1, 7).sum(axis=1)
+    return long & rows[:, None]
 
 
 def _trace(mask: np.ndarray, min_length: float, em: float) -> Rules:

@@ -24,12 +24,16 @@ def span_by_rules(lattice: Lattice) -> None:
         wide = _open_stretch(block.cols, down, block.rows)
         if is_grid and wide != block.cols:
             lattice.grow(block, block.rows, wide)
-    for block in lattice.blocks:
+    for block in list(lattice.blocks):
+        if lattice.at(block.rows.start, block.cols.start) is not block:
+            continue
         tall = _open_stretch(block.rows, across, block.cols)
         gaps_are_deliberate = all(
             sum(across[row]) > (0 if is_grid else len(cols) * RULED_SHARE - 1) for row in tall[1:]
         )
         if rules_rows and tall != block.rows and gaps_are_deliberate and all(any(across[row]) for row in tall[1:]):
+            if is_grid:
+                lattice.gather(block, tall)
             lattice.grow(block, tall, block.cols)
 
 

@@ -31,7 +31,7 @@ PRINT_CONTRAST = 205  # grey levels; the recogniser reads dark grey better than 
 @dataclass(frozen=True)
 class Strip:
     marks: np.ndarray  # one `(x1, y1, x2, y2)` for each, in pixels of the picture
-    shade: np.ndarray  # the strength of the strip's own ink, within its box and a pixel around
+    shade: np.ndarray  # the strength of the ink in and just around its box, less that of rules and other strips
     left: int
     top: int
     baseline: float
@@ -82,7 +82,24 @@ def _group(text: np.ndarray, ink: Ink) -> tuple[np.ndarray, np.ndarray, list[lis
     groups = defaultdict(list)
     for index, (x1, y1, x2, y2) in zip(indices, boxes[kept].tolist(), strict=True):
         groups[areas[(y1 + y2) // 2, x1:x2].max() or -index].append(index)
-    return labels, boxes, list(groups.values())
+    return labels, boxes, _with_stray_marks(list(groups.values()), boxes, unit)
+
+
+def _with_stray_marks(groups: list[list[int]], boxes: np.ndarray, unit: float) -> list[list[int]]:
+    """Gives large print its dots and commas, which lie further out than those of the usual size."""
+    extents = np.array([[*boxes[group, :2].min(axis=0), *boxes[group, 2:].max(axis=0)] for group in groups])
+    if not len(extents):
+        return groups
+    heights = extents[:, 3] - extents[:, 1]
+    reach = extents + np.outer(np.minimum(heights, 4 * unit), [-0.3, -0.3, 0.3, 0.3])
+    for index in np.argsort(heights).tolist():
+        x, y = (extents[index, :2] + extents[index, 2:]) / 2
+        around = (reach[:, 0] < x) & (x < reach[:, 2]) & (reach[:, 1] < y) & (y < reach[:, 3])
+        hosts = np.flatnonzero(around & (SMALL_MARK * heights > heights[index]))
+        if len(hosts) and extents[index, 2] - extents[index, 0] < heights[hosts[0]]:
+            groups[hosts[0]] += groups[index]
+            groups[index] = []
+    return [group for group in groups if group]
 
 
 def _leaders(boxes: np.ndarray, unit: float) -> np.ndarray:
@@ -117,7 +134,7 @@ def _pictures(text: np.ndarray, labels: np.ndarray, boxes: np.ndarray, unit: flo
     for index in np.flatnonzero(heights > 1.25 * unit).tolist():
         x1, y1, x2, y2 = boxes[index].tolist()
         solid = np.pad(labels[y1:y2, x1:x2] == index + 1, 1).astype(np.uint8)
-        if cv2.distanceTransform(solid, cv2.DIST_L2, 3).max() > max(BLOT * unit, 0.2 * (y2 - y1), 2.5):
+        if cv2.distanceTransform(solid, cv2.DIST_L2, 3).max() > max(BLOT * unit, 0.2 * (y2 - y1), 3.5):
             centred = np.abs(boxes[:, 1] + boxes[:, 3] - y1 - y2) <= 2
             is_picture |= centred & (boxes[:, 0] >= x1) & (boxes[:, 2] < x2 + (y2 - y1))
     return is_picture
@@ -146,8 +163,7 @@ def _strip(group: list[int], labels: np.ndarray, boxes: np.ndarray, ink: Ink) ->
     window = (slice(top, bottom), slice(left, right))
     own = np.isin(labels[window], np.array(group) + 1)
     foreign = ((labels[window] > 0) | ink.horizontal[window] | ink.vertical[window]) & ~own
-    near = cv2.dilate(own.astype(np.uint8), np.ones((5, 5), np.uint8)) > 0
-    shade = np.where(near & ~foreign, ink.strength[window], 0).astype(np.uint8)
+    shade = np.where(foreign, 0, ink.strength[window]).astype(np.uint8)
     return Strip(marks[np.argsort(marks[:, 0])], shade, left, top, *_metrics(marks, ink.letter_height))
 
 

@@ -78,7 +78,7 @@ def to_words(strip: Strip, characters: list[Character], score: float) -> list[Wo
     cuts = [(0, 0), *_cuts(characters, glyphs, strip), (len(characters), len(glyphs))]
     for (first, first_glyph), (stop, stop_glyph) in pairwise(cuts):
         text = "".join(" " * char.after_space + char.text for char in characters[first:stop]).strip()
-        text = _REALLY_I.sub("I", _REALLY_L.sub("l", text))
+        text = _REALLY_I.sub("I", _REALLY_L.sub("l", re.sub("°?℃", "°C", text)))
         words.append(_word(text, glyphs[first_glyph:stop_glyph], strip, score))
     return words
 
@@ -123,13 +123,15 @@ def _mend_last_superscript(characters: list[Character], glyphs: list[list[int]],
 
 def _mend_from_glyphs(characters: list[Character], glyphs: list[list[int]], strip: Strip) -> None:
     """With one glyph to each character: footnote marks, dashes, and the spaces between digits."""
+    capital = max(glyph[3] - glyph[1] for glyph in glyphs) if len(glyphs) > 1 else strip.letter_height
+    has_cents = re.fullmatch(r"\D\d+\.\d\d", "".join(char.text for char in characters))  # prices may raise them
     for char, glyph in zip(characters, glyphs, strict=True):
         char.x = (glyph[0] + glyph[2]) / 2
-        if _is_raised(glyph, strip):
+        if _is_raised(glyph, strip) and not has_cents:
             char.text = char.text.translate(_SUPERSCRIPTS)
         elif char.text in "一_" and (dash := _dash(glyph, strip)):
             char.text = dash
-        elif char.text in "COSUVWXZ" and glyph[3] - glyph[1] < SMALL_LETTER * strip.letter_height:
+        elif char.text in "COSUVWXZ" and glyph[3] - glyph[1] < SMALL_LETTER * min(capital, strip.letter_height):
             char.text = char.text.lower()
     for (left, right), (first, second) in zip(pairwise(characters), pairwise(glyphs), strict=True):
         if re.fullmatch(r"[0-9]{2}", left.text + right.text):

@@ -46,6 +46,7 @@ def join_wrapped(lines: list[Line], sheet: Sheet) -> list[Block]:
     blocks = [block for line in lines for block in line]
     cuts = _row_rules(blocks, sheet)
     single_rows = _bands_of_one_row(lines, pairs, cuts)
+    lowest_band = float(np.percentile(np.diff(cuts), 25)) if len(cuts) > 1 else np.inf
     header_end = _header_end(lines, cuts)
     row_pitch = _row_pitch([pair for pair in pairs if pair.upper.y1 > header_end] or pairs, sheet.em)
     uses_capitals = (
@@ -60,7 +61,8 @@ def join_wrapped(lines: list[Line], sheet: Sheet) -> list[Block]:
         if in_header and pair.upper.cols != pair.lower.cols and _heads_several(pair):
             wraps = False
         elif same_band and band in single_rows and not in_header:
-            wraps = True
+            # As far apart as ruled rows are, with padding: the rule between them was too faint to find.
+            wraps = pair.pitch < max(TIGHTER_THAN_ROWS * lowest_band, PADDED_ROW_PITCH * sheet.em)
         elif pair.pitch < TIGHTER_THAN_ROWS * row_pitch and (in_header or not pair.stacks_values):
             wraps = close and not _heads_several(pair)
         elif in_header:
