@@ -1,8 +1,10 @@
 """Finds the runs of lines that make up one table each, within a zone."""
 
 import statistics
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
+from operator import attrgetter
 
 from cellsight.tables.reading.edges import Edges
 from cellsight.tables.reading.page_lines import LIST_MARKER, SOURCE_NOTE, Line, extent, is_inside, is_prose, is_value
@@ -35,8 +37,8 @@ class BlockFinder:
             if self._is_ruled_table(frame, [lines[index] for index in held]):
                 self._frames |= dict.fromkeys(held, frame)
 
-    def blocks(self) -> Iterator[tuple[range, Rect | None]]:
-        """The indices of each table's lines, and its frame."""
+    def blocks(self) -> Iterator[tuple[range, set[Rect]]]:
+        """The indices of each table's lines, and its frames."""
         runs: list[list[int]] = []
         for index, line in enumerate(self._lines):
             if line.is_row or index in self._frames:
@@ -49,7 +51,7 @@ class BlockFinder:
         for run, following in zip(runs, [*runs[1:], [len(self._lines)]], strict=False):
             span = range(self._first_line(run, floor), self._last_line(run, following[0]) + 1)
             floor = span.stop
-            yield span, next((self._frames[index] for index in run if index in self._frames), None)
+            yield span, {self._frames[index] for index in run if index in self._frames}
 
     def _is_ruled_table(self, frame: Rect, lines: list[Line]) -> bool:
         """A border around a whole page, or around a chart, is not one."""
@@ -74,17 +76,21 @@ class BlockFinder:
         if sum(crossing) > 1 or (blank > MAX_BLANK and unusual):
             return False
         straddling = _straddling_share(line, recent) > MAX_STRADDLING_SHARE
+        fits = not between and not straddling
+        is_full = 2 * len(line.phrases) > len(recent[-1].phrases)
+        if (frame or last in self._frames) and fits and is_full and blank < MAX_WRAP_BLANK:
+            return True  # a frame around some of the rows, as bands of colour make
         if frame:
-            # Only a header can stand above a frame's table.
-            close = blank < WIDE_BLANK and not between and not straddling
-            return close and not any(each in self._frames for each in run) and len(rows) <= 2
+            is_header = len(rows) <= 2 and not any(each in self._frames for each in run)
+            return is_header and fits and blank < WIDE_BLANK
         if last in self._frames:
             return not straddling and line.has_values and not any(crossing) and blank < MAX_TOTALS_BLANK
         if len(rows) == 1:
-            return blank < MAX_HEADER_BLANK or (blank < MAX_BLANK and not straddling and not any(crossing))
+            return blank < MAX_HEADER_BLANK or (blank < MAX_BLANK and not straddling and not line.could_be_header)
         if blank > MIN_TOP_RULE_BLANK and self._opens_ruled_table(run, index):
             return False
-        is_new_header = line.could_be_header and sum(row.has_values for row in rows) >= 2
+        is_wider = len(rows) > 2 and len(line.phrases) > 1 + max(len(row.phrases) for row in rows)
+        is_new_header = line.could_be_header and (is_wider or sum(row.has_values for row in rows) >= 2)
         if is_new_header and any(crossing) and between[-1].text.endswith((":", ".")):
             return False
         return not (unusual and (is_new_header or (straddling and len(rows) > 2)))
@@ -127,7 +133,7 @@ class BlockFinder:
         aligned = []
         for index, row in enumerate(rows):
             near = [*rows[max(index - COMPARED_ROWS, 0) : index], *rows[index + 1 : index + 1 + COMPARED_ROWS]]
-            is_text = _straddling_share(row, near) > MAX_STRADDLING_SHARE and any(map(is_prose, row.phrases))
+            is_text = any(map(is_prose, row.phrases)) and _straddling_share(row, near) > MAX_STRADDLING_SHARE
             aligned += [not is_text and any(share_column(a, b) for n in near for b in n.phrases) for a in row.phrases]
         return sum(aligned) >= MIN_ALIGNED_SHARE * len(aligned)
 
@@ -199,7 +205,8 @@ def _straddles(phrase: Word, rows: Sequence[Line]) -> bool:
 
 
 def _cells_under(phrase: Word, row: Line) -> int:
-    return sum(cell.x1 < phrase.x2 and cell.x2 > phrase.x1 for cell in row.phrases)
+    started = bisect_left(row.phrases, phrase.x2, key=attrgetter("x1"))
+    return started - bisect_right(row.phrases, phrase.x1, key=attrgetter("x2"))
 
 
 def _straddling_share(line: Line, rows: Sequence[Line]) -> float:

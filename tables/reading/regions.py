@@ -12,18 +12,22 @@ import numpy as np
 from cellsight.tables.reading import surroundings
 from cellsight.tables.reading.edges import Edges, find_edges
 from cellsight.tables.reading.page_blocks import MAX_BLANK, WIDE_RULE, BlockFinder
-from cellsight.tables.reading.page_lines import TYPED_RULE, Line, extent, group_lines, is_prose, join_phrases
+from cellsight.tables.reading.page_lines import TYPED_RULE, Line, extent, group_lines, is_inside, is_prose, join_phrases
 from cellsight.tables.reading.view import Rect
 from cellsight.tables.reading.words import Word
 from cellsight.tables.reading.zones import split_zones
 
 MARGIN = 0.5  # line heights around a table's text
 RULE_REACH = 1.8  # line heights from the text to the table's first or last rule
+RULE_PADDING = np.array([-2, -2, 2, 2])  # pixels
+MAX_MARGINAL_SHARE = 0.25  # of the lines, that have text beyond the ends of the rules
 MAX_RULE_OVERHANG = 0.35  # of the table's width
 MAX_LINES_AROUND_CROP = 2
 MAX_BARE_CROP_LINES = 40
 MAX_LONE_ROW_LINE = 3
 RUNNING_HEAD = 0.07  # of the page's height
+MIN_SCRAWL_SCORE = 0.8  # tall words that read worse are signatures and pictures
+MAX_SCRAWL_HEIGHT = 2  # line heights
 MIN_AXIS_STEPS = 3
 MIN_FULL_ROW_SHARE = 0.6
 MAX_CROP_BLANK = 0.35  # the share of a cropped picture's height that may be margin
@@ -45,6 +49,7 @@ def find_regions(image: np.ndarray, words: Sequence[Word], may_be_crop: bool = T
     if not words:
         return []
     height = max(statistics.median(word.height for word in words), 1)
+    words = [word for word in words if word.score > MIN_SCRAWL_SCORE or word.height < MAX_SCRAWL_HEIGHT * height]
     edges = find_edges(image, height)
     phrases = join_phrases(words, edges, height)
     zones = split_zones(phrases, edges, height)
@@ -91,9 +96,9 @@ def _in_zone(lines: list[Line], edges: Edges, height: float) -> Iterator[Region]
     blocks = list(BlockFinder(lines, edges, height).blocks())
     starts = [*(span.start for span, _ in blocks[1:]), len(lines)]
     taken = 0  # the lines before this one belong to an earlier table
-    for (span, frame), following in zip(blocks, starts, strict=False):
+    for (span, frames), following in zip(blocks, starts, strict=False):
         phrases = [phrase for line in lines[span.start : span.stop] for phrase in line.phrases]
-        rect = _outline(extent(phrases), frame, lines, span, edges, height)
+        rect = _outline(frames, lines, span, edges, height)
         after = lines[span.stop : following]
         heading = surroundings.heading_lines(lines[taken : span.start], rect[1], height)
         taken = span.stop
@@ -140,26 +145,24 @@ def _as_word(line: Line) -> Word:
     return Word(line.text, *line.rect)
 
 
-def _outline(text: Rect, frame: Rect | None, lines: list[Line], span: range, edges: Edges, height: float) -> Rect:
-    """The text with the table's own rules, short of the neighbouring lines."""
-    left, top, right, bottom = text
+def _outline(frames: set[Rect], lines: list[Line], span: range, edges: Edges, height: float) -> Rect:
+    """A block's text with the table's own rules, short of the neighbouring lines."""
+    phrases = [phrase for line in lines[span.start : span.stop] for phrase in line.phrases]
+    left, top, right, bottom = extent(phrases)
     ceiling = lines[span.start - 1].bottom if span.start else -np.inf
     floor = lines[span.stop].top if span.stop < len(lines) else np.inf
     reach, margin = RULE_REACH * height, MARGIN * height
     rules = edges.rules_across((left, max(top - reach, ceiling), right, min(bottom + reach, floor)), WIDE_RULE)
-    overhang = MAX_RULE_OVERHANG * (right - left) + reach
-    parts = [
-        (
-            left - margin,
-            max(top - margin, (top + ceiling) / 2),
-            right + margin,
-            min(bottom + margin, (bottom + floor) / 2),
-        ),
-        *(
-            (max(x1 - 2, left - overhang), y1 - 2, min(x2 + 2, right + overhang), y2 + 2)
-            for x1, y1, x2, y2 in rules.tolist()
-        ),
-        *([frame] if frame else []),
-    ]
+    if len(rules) > 1:  # a page number or a turned running head may stand level with a row
+        within = [phrase for phrase in phrases if phrase.x2 > rules[:, 0].min() and phrase.x1 < rules[:, 2].max()]
+        if within and len(phrases) - len(within) < MAX_MARGINAL_SHARE * len(span):
+            phrases = within
+            left, _, right, _ = extent(within)
+    top, bottom = max(top - margin, (top + ceiling) / 2), min(bottom + margin, (bottom + floor) / 2)
+    parts = [(left - margin, top, right + margin, bottom), *frames]
+    if not any(all(is_inside(phrase, frame) for phrase in phrases) for frame in frames):
+        overhang = MAX_RULE_OVERHANG * (right - left) + reach
+        limits = (left - overhang, 0, 0, 0), (np.inf, np.inf, right + overhang, np.inf)
+        parts += (rules + RULE_PADDING).clip(*limits).tolist()
     x1, y1, x2, y2 = zip(*parts, strict=True)
     return max(min(x1), 0), max(min(y1), 0), max(x2), max(y2)

@@ -40,7 +40,7 @@ def heading_lines(above: Sequence[Line], top: float, line_height: float) -> list
         prose = sum(is_prose(line.phrases[-1]) for line in paragraph)
         if not heading and len(paragraph) == 1 and RAISED_MARK.match(paragraph[0].text):
             continue  # a footnote to the title
-        if prose > 2 or (prose and paragraph[-1].text.endswith(".")) or len(heading + paragraph) > MAX_TITLE_LINES:
+        if (prose and paragraph[-1].text.endswith(".")) or len(heading + paragraph) > MAX_TITLE_LINES:
             # A sentence that leads into the table says what it holds.
             return heading or (paragraph[-2:] if paragraph[-1].text.endswith(":") else [])
         heading = paragraph + heading
