@@ -1,17 +1,23 @@
 """Finds the borders between columns: the fewest that keep neighbouring phrases apart."""
 
 from bisect import bisect
+from collections import defaultdict
+from dataclasses import replace
 from itertools import pairwise
 from statistics import median
 
 import numpy as np
 
 from cellsight.tables.reading.blocks import Block, Line, Sheet, is_value
+from cellsight.tables.reading.words import Word
 
 # Lengths are in ems.
 CLEAR_GAP = 1.0  # a narrower gap may be a stretched space, and counts for less
 TIGHT_GAP = 0.4
 OVERHANG = 0.15
+MAX_OVERHANG = 0.7
+ALIGNED = 0.2
+MIN_SPACE = 0.15
 JUSTIFIED_GAP_WEIGHT = 0.45  # between words in a ruled cell
 MIN_SUPPORT = 0.6  # in clear gaps
 SUPPORT_AMONG_RULES = 0.4  # share of the lines: a table that rules its columns seldom leaves one out
@@ -52,11 +58,11 @@ def find_borders(lines: list[Line], sheet: Sheet) -> list[float]:
 def place_in_columns(lines: list[Line], borders: list[float], sheet: Sheet) -> list[Line]:
     """The lines with one block to a cell, each knowing its columns."""
     placed = []
-    slack = OVERHANG * sheet.em
+    anchors = _anchors(lines, borders)
     for line in lines:
         cells: Line = []
-        for block in (part for phrase in line for part in _split_at_borders(phrase, borders, sheet.em)):
-            inset = min(slack, (block.x2 - block.x1) / 2)
+        for block in (part for phrase in line for part in _split_at_borders(phrase, borders, anchors, sheet)):
+            inset = min(MAX_OVERHANG * sheet.em, (block.x2 - block.x1) / 5)
             block.cols = range(bisect(borders, block.x1 + inset), bisect(borders, block.x2 - inset) + 1)
             if cells and block.cols.start < cells[-1].cols.stop and not _yield_column(cells[-1], block, borders):
                 cells[-1].absorb(block)
@@ -125,14 +131,48 @@ def _centred(borders: list[float], ruled: list[float], lines: list[Line]) -> lis
     return moved
 
 
-def _split_at_borders(phrase: Block, borders: list[float], em: float) -> list[Block]:
+def _anchors(lines: list[Line], borders: list[float]) -> dict[int, np.ndarray]:
+    """The usual left, centre and right of the text of each column."""
+    columns = defaultdict(list)
+    for block in (block for line in lines for block in line):
+        if (column := bisect(borders, block.x1)) == bisect(borders, block.x2):
+            columns[column].append((block.x1, block.centre_x, block.x2))
+    return {column: np.median(places, axis=0) for column, places in columns.items()}
+
+
+def _split_at_borders(phrase: Block, borders: list[float], anchors: dict[int, np.ndarray], sheet: Sheet) -> list[Block]:
     """Parts a phrase where two columns come as close as two words."""
-    gaps = [right.x1 - left.x2 for left, right in pairwise(phrase.words)]
-    parts = [[phrase.words[0]]]
-    for (left, right), gap in zip(pairwise(phrase.words), gaps, strict=True):
-        at_border = bisect(borders, left.x2 - OVERHANG * em) < bisect(borders, right.x1 + OVERHANG * em)
-        figures = is_value(left.text) and is_value(right.text) and left.text != "$" and phrase.is_value
-        if at_border and (figures or (left.text != "$" and gap > max(TIGHT_GAP * em, 1.4 * median(gaps)))):
-            parts.append([])
-        parts[-1].append(right)
-    return [Block(words) for words in parts]
+    if bisect(borders, phrase.x1) == bisect(borders, phrase.x2):
+        return [phrase]
+    words = [single for word in phrase.words for single in _single_words(word, sheet)]
+    gaps = [right.x1 - left.x2 for left, right in pairwise(words)]
+    slack = TIGHT_GAP * sheet.em
+    cuts, wide = [], []
+    for index, (left, right) in enumerate(pairwise(words), 1):
+        if left.text != "$" and bisect(borders, left.x2 - slack) < bisect(borders, right.x1 + slack):
+            cuts.append(index)
+            figures = phrase.is_value and is_value(left.text) and is_value(right.text)
+            if figures or gaps[index - 1] > max(slack, 1.4 * median(gaps)):
+                wide.append(index)
+
+    def parts(starts: list[int]) -> list[Block]:
+        return [Block(words[start:stop]) for start, stop in pairwise([0, *starts, len(words)])]
+
+    def is_aligned(part: Block) -> bool:
+        anchor = anchors.get(bisect(borders, part.centre_x), np.full(3, np.inf))
+        return bool(np.abs(anchor - (part.x1, part.centre_x, part.x2)).min() < ALIGNED * sheet.em)
+
+    return parts(cuts if all(map(is_aligned, parts(cuts))) else wide)
+
+
+def _single_words(phrase: Word, sheet: Sheet) -> list[Word]:
+    """The words of a phrase, which are parted by the widest gaps in its ink."""
+    texts = phrase.text.split()
+    left = max(int(phrase.x1), 0)
+    inked = np.flatnonzero(sheet.ink.text[max(int(phrase.y1), 0) : int(phrase.y2), left : int(phrase.x2)].any(axis=0))
+    widths = np.diff(inked) - 1
+    spaces = np.sort(np.argsort(-widths)[: len(texts) - 1])
+    if not 0 < len(spaces) == len(texts) - 1 or widths[spaces].min() < MIN_SPACE * sheet.em:
+        return [phrase]
+    starts, ends = [phrase.x1, *(left + inked[spaces + 1]).tolist()], [*(left + inked[spaces] + 1).tolist(), phrase.x2]
+    return [replace(phrase, text=text, x1=x1, x2=x2) for text, x1, x2 in zip(texts, starts, ends, strict=True)]

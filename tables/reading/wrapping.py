@@ -47,7 +47,7 @@ def join_wrapped(lines: list[Line], sheet: Sheet) -> list[Block]:
     cuts = _row_rules(blocks, sheet)
     single_rows = _bands_of_one_row(lines, pairs, cuts)
     lowest_band = float(np.percentile(np.diff(cuts), 25)) if len(cuts) > 1 else np.inf
-    header_end = _header_end(lines, cuts)
+    header_end = _header_end(lines, cuts, sheet)
     row_pitch = _row_pitch([pair for pair in pairs if pair.upper.y1 > header_end] or pairs, sheet.em)
     uses_capitals = (
         sum(block.text[0].isupper() for block in blocks) > sum(block.text[0].islower() for block in blocks) / 3
@@ -148,12 +148,17 @@ def _has_short_stacks(band: int, pairs: list[_Pair], cuts: list[float]) -> bool:
     return sum(pair.had_room and len(pair.lower_line) > 1 and len(pair.upper_line) > 1 for pair in labels) > 1
 
 
-def _header_end(lines: list[Line], cuts: list[float]) -> float:
-    """The y above which lines are likely to be headings: the last rule before the figures, or the first rule."""
+def _header_end(lines: list[Line], cuts: list[float], sheet: Sheet) -> float:
+    """The y above which lines are likely to be headings: the first rule across the table, or the first figures."""
     opening = lines[: MAX_HEADER_LINES + 1]
-    figures = next((line for line in opening[1:] if _is_record(line)), None)
-    limit = (figures or opening[-1])[0].centre_y
-    return next((cut for cut in cuts if cut < limit), figures[0].y1 if figures and not cuts else 0.0)
+    left, right = min(line[0].x1 for line in lines), max(line[-1].x2 for line in lines)
+    across = [rule.position for rule in sheet.horizontal.all if rule.position in cuts and rule.share(left, right) > 0.9]
+    records = [line[0] for line in opening[1:] if _is_record(line)]
+    # The last line of a heading may look like a record, as "$10,000" under "Less than" does.
+    limit = (records[1] if len(records) > 1 else opening[-1][0]).centre_y
+    if ends := [y for y in across if y < limit] or [y for y in cuts if records and y < records[0].centre_y]:
+        return ends[0]
+    return records[0].y1 if records and not cuts else 0.0
 
 
 def _is_record(line: Line) -> bool:
