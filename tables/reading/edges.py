@@ -49,7 +49,7 @@ def find_edges(image: np.ndarray, line_height: float) -> Edges:
     level = cv2.morphologyEx(level, cv2.MORPH_CLOSE, np.ones((3, joint), np.uint8))
     plumb = cv2.morphologyEx(plumb, cv2.MORPH_CLOSE, np.ones((joint, 3), np.uint8))
     level_boxes, plumb_boxes = _boxes(level), _boxes(plumb)
-    groups = _boxes(cv2.dilate(level | plumb, np.ones((joint, joint), np.uint8)))
+    groups = _boxes(cv2.dilate(cv2.max(level, plumb), np.ones((joint, joint), np.uint8)))
     margin = MIN_CELL_SIDE * line_height + joint
     frames = [
         (x1, y1, x2, y2)
@@ -73,7 +73,7 @@ def _steps(grey: np.ndarray, across: tuple[int, int]) -> list[np.ndarray]:
 def _runs(steps: list[np.ndarray], along: tuple[int, int]) -> np.ndarray:
     """Where a step keeps its direction for a long run, which the edges of letters do not."""
     rising, falling = (cv2.morphologyEx(step, cv2.MORPH_OPEN, np.ones(along, np.uint8)) for step in steps)
-    return rising | falling
+    return cv2.max(rising, falling)
 
 
 def _boxes(mask: np.ndarray) -> np.ndarray:

@@ -63,9 +63,9 @@ def completed(image: np.ndarray, words: Sequence[Word], others: Sequence[Rect], 
     """
     grey = cv2.cvtColor(image, cv2.COLOR_RGB2GRAY)
     letters = find_letters(grey)
-    covered = np.zeros_like(grey)
+    covered = np.zeros(grey.shape, bool)
     for rect in [*map(_rect, words), *others]:
-        crop(covered, rect, 1)[:] = 1
+        crop(covered, rect, 1)[:] = True
     loose_ink = letters.ink & ~covered
     words = [_with_minus(word, loose_ink) for word in _with_unknowns_read(image, words, ocr)]
 
@@ -93,7 +93,7 @@ def completed(image: np.ndarray, words: Sequence[Word], others: Sequence[Rect], 
 
 def _has_several_letters(letters: np.ndarray, box: np.ndarray) -> bool:
     inside = (letters[:, :2] >= box[:2]) & (letters[:, :2] + letters[:, 2:] <= box[:2] + box[2:])
-    return np.count_nonzero(inside.all(axis=1)) > 1
+    return bool(inside.all(axis=1).sum() > 1)
 
 
 def _with_unknowns_read(image: np.ndarray, words: Sequence[Word], ocr: Ocr) -> list[Word]:

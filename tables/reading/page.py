@@ -8,6 +8,7 @@ import numpy as np
 
 from cellsight.tables.box import Box
 from cellsight.tables.reading.grid import Grid, GridCell, PixelBox, read_grid
+from cellsight.tables.reading.leader_dots import without_leader_dots
 from cellsight.tables.reading.ocr import Ocr
 from cellsight.tables.reading.page_text import read_text
 from cellsight.tables.reading.pdf import Glyph
@@ -30,10 +31,11 @@ class Piece:
 def read_page(pixels: np.ndarray, glyphs: Sequence[Glyph], page: int, ocr: Ocr) -> tuple[Piece, ...]:
     pieces = []
     for text in read_text(pixels, glyphs, ocr):
-        for region in find_regions(text.image, text.words, may_be_crop=not text.from_layer):
+        image = without_leader_dots(text.image, text.words)
+        for region in find_regions(image, text.words, may_be_crop=not text.from_layer):
             left, top, right, bottom = map(round, region.rect)
             rect = (left, top, right, bottom)
-            if grid := _one_row(region.lone_row, rect) if region.lone_row else read_grid(text.image, text.words, rect):
+            if grid := _one_row(region.lone_row, rect) if region.lone_row else read_grid(image, text.words, rect):
                 pieces.append(_piece(grid, text.view, region, page))
     return tuple(pieces)
 

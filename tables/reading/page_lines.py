@@ -55,7 +55,9 @@ class Line:
         first = self.phrases[0]
         if len(self.phrases) == 2 and is_prose(self.phrases[1]) and LIST_MARKER.fullmatch(first.text):
             return False
-        return len(self.phrases) > 1 and not (self.is_caption and len(self.phrases) <= 3 and not self.has_values)
+        return len(self.phrases) > 1 and not (
+            self.is_caption and len(self.phrases) <= 3 and not is_value(self.phrases[1].text)
+        )
 
     @property
     def is_caption(self) -> bool:

@@ -50,12 +50,9 @@ def _from_layer(page: np.ndarray, glyphs: Sequence[Glyph], ocr: Ocr) -> list[Upr
     texts = []
     for turns, _ in Counter(glyph.turns for glyph in glyphs).most_common():
         view = View.of((page.shape[1], page.shape[0])).turned(turns)
-        image = view.show(page).copy()
-        words, leaders = layer_words((glyph for glyph in glyphs if glyph.turns == turns), view)
-        for dot in leaders:  # in a row, they would pass for a rule
-            if (patch := crop(image, dot)).size:
-                patch[:] = patch[0, 0]
-        if words := layer_check.visible(image, words):
+        image = view.show(page)
+        words = layer_check.visible(image, layer_words((glyph for glyph in glyphs if glyph.turns == turns), view))
+        if words:
             texts.append(UprightText(view, image, words, from_layer=True))
     if not texts or not layer_check.is_sound(texts[0].image, texts[0].words, ocr):
         return []

@@ -85,7 +85,7 @@ def _is_crop(image: np.ndarray, lines: list[Line], regions: list[Region], edges:
             short and compact and (has_digits or is_ruled) and not any(surroundings.is_figure([line]) for line in lines)
         )
     left, top, right, bottom = regions[0].rect
-    beside = any(p.x2 < left or p.x1 > right for line in lines if top < line.top < bottom for p in line.phrases)
+    beside = any(p.x2 < left or p.x1 > right for line in lines for p in line.phrases)
     outside = [line for line in lines if line.bottom < top or line.top > bottom]
     fills = right - left > (1 - MAX_CROP_BLANK) * image.shape[1] and len(outside) <= MAX_LINES_AROUND_CROP
     tight = all(max(top - line.bottom, line.top - bottom) < 2 * (line.bottom - line.top) for line in outside)
@@ -153,8 +153,9 @@ def _outline(frames: set[Rect], lines: list[Line], span: range, edges: Edges, he
     floor = lines[span.stop].top if span.stop < len(lines) else np.inf
     reach, margin = RULE_REACH * height, MARGIN * height
     rules = edges.rules_across((left, max(top - reach, ceiling), right, min(bottom + reach, floor)), WIDE_RULE)
-    if len(rules) > 1:  # a page number or a turned running head may stand level with a row
-        within = [phrase for phrase in phrases if phrase.x2 > rules[:, 0].min() and phrase.x1 < rules[:, 2].max()]
+    ends = np.array([*frames]) if frames else rules
+    if frames or len(rules) > 1:  # a page number or a turned running head may stand level with a row
+        within = [phrase for phrase in phrases if phrase.x2 > ends[:, 0].min() and phrase.x1 < ends[:, 2].max()]
         if within and len(phrases) - len(within) < MAX_MARGINAL_SHARE * len(span):
             phrases = within
             left, _, right, _ = extent(within)

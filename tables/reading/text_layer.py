@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from cellsight.tables.reading.pdf import Glyph
-from cellsight.tables.reading.view import Rect, View
+from cellsight.tables.reading.view import View
 from cellsight.tables.reading.words import Word
 
 # All in font sizes.
@@ -18,13 +18,12 @@ MIN_RAISE = 0.15
 MAX_SCRIPT_SHIFT = 0.6
 MAX_SCRIPT_SIZE = 0.88
 MAX_MARK_GAP = 0.45
-DOT_REACH = 0.25
 
 MAX_MARK_LENGTH = 3
 
 SUPERSCRIPTS = str.maketrans("0123456789()+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾⁺⁻⁻")
 PLAIN_FORMS = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\xad": "-", "‐": "-", "‑": "-"})
-LEADER_OR_RULE = re.compile(r"(?:[.·…] ?){4,}|[-_=─━═]{5,}|[│║]")
+LEADER = re.compile(r"(?:[.·…] ?){4,}|[-_=─━═]{5,}|[│║]")
 UNKNOWN = "\ufffd"
 
 
@@ -36,25 +35,12 @@ class _Placed(NamedTuple):
     size: float
 
 
-def layer_words(glyphs: Iterable[Glyph], view: View) -> tuple[list[Word], list[Rect]]:
-    """The words of glyphs that are upright in the view, and the places of dot leaders.
-
-    A character with no known meaning becomes `UNKNOWN`.
-    """
-    placed = [_place(glyph, view) for glyph in glyphs]
-    leaders = []
-    # Leaders and typed rules become spaces, or they would join a label to its value.
-    for match in LEADER_OR_RULE.finditer("".join(glyph.text[0] for glyph in placed)):
-        span = slice(*match.span())
-        leaders += [_dot(glyph) for glyph in placed[span] if glyph.text in ".…"]
-        placed[span] = [glyph._replace(text=" ") for glyph in placed[span]]
-    words = [_word(run) for run in _with_marks_attached(list(_runs(placed)))]
+def layer_words(glyphs: Iterable[Glyph], view: View) -> list[Word]:
+    """The words of glyphs that are upright in the view. A character with no known meaning becomes `UNKNOWN`."""
+    runs = list(_runs(_without_leaders([_place(glyph, view) for glyph in glyphs])))
+    words = [_word(run) for run in _with_marks_attached(runs)]
     inside = [word for word in words if 0 <= word.centre_x < view.size[0] and 0 <= word.centre_y < view.size[1]]
-    return list(_without_overprints(inside)), leaders
-
-
-def _dot(glyph: _Placed) -> Rect:
-    return glyph.x1, glyph.baseline - DOT_REACH * glyph.size, glyph.x2, glyph.baseline + DOT_REACH * glyph.size / 2
+    return list(_without_overprints(inside))
 
 
 def _place(glyph: Glyph, view: View) -> _Placed:
@@ -67,6 +53,13 @@ def _place(glyph: Glyph, view: View) -> _Placed:
     # Type 3 fonts declare no useful size.
     size = glyph.size if glyph.size > (right - left) / 2 else max(x2 - x1, y2 - y1, 1)
     return _Placed(text.translate(PLAIN_FORMS), left, right, d * glyph.origin[0] + e * glyph.origin[1] + f, size)
+
+
+def _without_leaders(glyphs: list[_Placed]) -> list[_Placed]:
+    """Dot leaders and typed rules become spaces, or they would join a label to its value."""
+    for match in LEADER.finditer("".join(glyph.text[0] for glyph in glyphs)):
+        glyphs[match.start() : match.end()] = [glyph._replace(text=" ") for glyph in glyphs[slice(*match.span())]]
+    return glyphs
 
 
 def _runs(glyphs: Iterable[_Placed]) -> Iterator[list[_Placed]]:

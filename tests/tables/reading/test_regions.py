@@ -67,6 +67,12 @@ def test_a_sideways_table_on_an_upright_page(new_pdf, harvest, tables_of, rows_o
     assert table.cells[0].box.y1 > table.cells[2].box.y1
 
 
+def test_dot_leaders_do_not_rule_rows(new_pdf, harvest, tables_of, rows_of):
+    pdf = new_pdf()
+    pdf.table(72, 100, [harvest[0], *([f"{label} {'.' * 30}", *values] for label, *values in harvest[1:])], step=150)
+    assert [rows_of(table) for table in tables_of(pdf)] == [harvest]
+
+
 def test_columns_of_prose_and_lists_are_no_tables(new_pdf, tables_of):
     pdf = new_pdf()
     pdf.text(60, 40, "Annual report")
