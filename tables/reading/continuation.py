@@ -73,8 +73,9 @@ def join(pieces: Sequence[Piece]) -> Table:
 
 
 def _says_continued(piece: Piece) -> bool:
-    first_row = (cell.text for cell in piece.table.cells if cell.row == 0)
-    return bool(CONTINUED.search(" ".join([piece.table.title, *piece.table.notes[:1], *first_row][:4])))
+    table = piece.table
+    top_notes = [note for note in table.notes if any(note == line.text for line in piece.region.above)]
+    return bool(CONTINUED.search(" ".join([table.title, *top_notes, table.cells[0].text])))
 
 
 def _label(title: str) -> str:

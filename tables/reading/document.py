@@ -11,6 +11,7 @@ from cellsight.tables.box import Box
 from cellsight.tables.errors import PageError
 from cellsight.tables.reading import continuation
 from cellsight.tables.reading.images import ImageFile, Picture
+from cellsight.tables.reading.leader_dots import LEADER_END
 from cellsight.tables.reading.ocr import Ocr
 from cellsight.tables.reading.page import Piece, read_page
 from cellsight.tables.reading.pdf import PdfFile
@@ -86,7 +87,8 @@ class Document:
                 if (cell.page, cell.box) not in self._rereadings:
                     view, rect = self._place(cell)
                     pixels = crop(self._show(cell.page, view), rect, -RAGGED_RULE if view.is_slanted else 0)
-                    self._rereadings[cell.page, cell.box] = self._ocr.read_cell(pixels.copy()) if pixels.size else ""
+                    text = self._ocr.read_cell(pixels.copy())
+                    self._rereadings[cell.page, cell.box] = LEADER_END.sub("", text) or text
             return [self._rereadings[cell.page, cell.box] for cell in cells]
 
     def _checked(self, page: int) -> int:

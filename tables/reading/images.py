@@ -1,6 +1,7 @@
 """Image files: every Pillow format and mode becomes RGB pages, as a viewer shows them."""
 
 import io
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -17,6 +18,8 @@ DARK_BACKDROP = (24, 24, 24)
 LIGHT_INK = 170  # mean grey level above which ink would be lost on white
 MIN_SEE_THROUGH_SHARE = 0.4  # with less, the opaque pixels are a page with its own background and not ink
 MIN_STRETCH = 1.3  # a fax's pixels are twice as tall as wide; smaller differences are rounding
+
+_WARNINGS_LOCK = threading.RLock()  # two threads in `catch_warnings` can leave its filter on for good
 
 
 class ImageFile:
@@ -62,7 +65,8 @@ class Picture:
 def decoding(name: str) -> Iterator[None]:
     """Turns Pillow's failures into typed errors."""
     try:
-        with warnings.catch_warnings(action="ignore"):  # about sizes within our limit, and broken metadata
+        # Pillow warns of sizes that are within our limit, and of broken metadata.
+        with _WARNINGS_LOCK, warnings.catch_warnings(action="ignore"):
             yield
     except CellsightError:
         raise

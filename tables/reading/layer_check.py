@@ -29,6 +29,7 @@ NUMBER_START = re.compile(r"[$€£¥]?\.?\d")
 MINUS_LENGTH = (0.2, 1.05)
 MAX_MINUS_THICKNESS = 0.2
 MAX_MINUS_DISTANCE = 0.4
+FIRST_GLYPH = 0.3  # no wider than a hyphen
 MINUS_LEVEL = (0.35, 0.68)  # from the top of the line
 
 
@@ -68,6 +69,7 @@ def completed(image: np.ndarray, words: Sequence[Word], others: Sequence[Rect], 
         crop(covered, rect, 1)[:] = True
     loose_ink = letters.ink & ~covered
     words = [_with_minus(word, loose_ink) for word in _with_unknowns_read(image, words, ocr)]
+    words = [_with_true_sign(word, image, letters.ink, ocr) for word in words]
 
     if not words or np.count_nonzero(letters.mask & covered) < MIN_COVERED_SHARE * np.count_nonzero(letters.mask):
         return []
@@ -121,6 +123,18 @@ def _with_minus(word: Word, loose_ink: np.ndarray) -> Word:
         if is_dash and is_near and not is_leader and MINUS_LEVEL[0] <= y + thickness / 2 <= MINUS_LEVEL[1]:
             return replace(word, text=f"-{word.text}", x1=left + x * word.height)
     return word
+
+
+def _with_true_sign(word: Word, image: np.ndarray, ink: np.ndarray, ocr: Ocr) -> Word:
+    """Some publishers' symbol fonts draw a minus and call it "2" or "K"."""
+    if not (word.text[0].isalnum() and NUMBER_START.match(word.text[1:])):
+        return word
+    start = crop(ink, (word.x1, word.y1, word.x1 + FIRST_GLYPH * word.height, word.y2 - word.height / 10))
+    rows = np.flatnonzero(start.any(axis=1))
+    if not rows.size or np.ptp(rows) > MAX_MINUS_THICKNESS * word.height:
+        return word
+    ((text, _),) = ocr.recognise([_crop(image, word)])
+    return replace(word, text=f"-{word.text[1:]}") if text.startswith(("-", "−", "–", "—")) else word
 
 
 def _rect(word: Word) -> Rect:

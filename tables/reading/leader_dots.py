@@ -1,5 +1,6 @@
 """Wipes the rows of dots that lead from a label to its figures, which would pass for dotted rules."""
 
+import re
 import statistics
 from collections.abc import Sequence
 
@@ -14,6 +15,8 @@ MIN_DOTS = 30
 # In line heights.
 MAX_DOT_SIZE = 0.3
 BASELINE_BAND = (0.62, 0.88)  # from the top of a line; a dotted rule lies between lines
+
+LEADER_END = re.compile(r"^[.·…_–—-]{3,}\s+(?=\S)|\s*[.·…]{3,}$")  # as OCR reads the part that reaches into a cell
 
 
 def without_leader_dots(image: np.ndarray, words: Sequence[Word]) -> np.ndarray:

@@ -11,6 +11,7 @@ MIN_BACKGROUND_STEP = 3
 MIN_CONTRAST = 25
 MIN_LETTER_PIXELS = 4
 MAX_LETTER_ASPECT = 8  # small print runs together into whole words
+MAX_WEIGHT = 40
 LETTER_SIZE_RANGE = (0.5, 3.0)  # of the usual size
 
 
@@ -34,8 +35,8 @@ def find_letters(grey: np.ndarray) -> Letters:
     kept[0] = False
     if not kept.any():
         return Letters(np.zeros_like(ink), ink, stats[:0, :4], 0.0, False)
-    # Weighting by length keeps the specks of a noisy scan from setting the size.
-    size = float(np.quantile(longer[kept], 0.5, weights=shorter[kept].clip(max=40), method="inverted_cdf"))
+    # The weights keep the specks of a noisy scan, and a few pictures, from setting the size.
+    size = float(np.quantile(longer[kept], 0.5, weights=shorter[kept].clip(max=MAX_WEIGHT), method="inverted_cdf"))
     kept &= (longer >= LETTER_SIZE_RANGE[0] * size) & (shorter <= LETTER_SIZE_RANGE[1] * size)
     mask = kept.astype(np.uint8)[labels]
     lighter = np.count_nonzero(mask & (grey > background))

@@ -24,6 +24,7 @@ MAX_TEXT_ZOOM = 4.0
 MAX_RENDERED_PIXELS = 16_000_000
 MAX_SCAN_PIXELS = 5_000_000  # scanners and phones often declare one point for each pixel
 FONT_SAMPLES = 60
+MAX_SLANT = 2  # degrees
 LINE_END_HYPHEN = "\x02"  # pdfium's code for it
 
 # pdfium is not thread-safe, even across documents. Re-entrant, since a finalizer can run while it is held.
@@ -131,7 +132,7 @@ def _glyphs(sheet: pdfium.PdfPage, text: pdfium.PdfTextPage, size: tuple[int, in
             continue
         points, angle = _font(text, index)
         turns = round((rotation - angle) / 90)
-        if abs(rotation - angle - 90 * turns) > 2:  # a watermark, or a slanted label
+        if abs(rotation - angle - 90 * turns) > MAX_SLANT:  # a watermark, or a slanted label
             continue
         x1, y1, x2, y2 = text.get_charbox(index, loose=True)
         (x1, y1), (x2, y2) = to_pixels(x1, y1), to_pixels(x2, y2)

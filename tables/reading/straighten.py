@@ -16,6 +16,7 @@ MAX_LETTER_SIZE = 36  # pixels; larger print is shrunk to the size below
 SHRUNK_LETTER_SIZE = 24
 MAX_FLAT_PAPER_NOISE = 0.5  # the share of neighbouring pixels that differ; a screenshot's paper is all one level
 LETTER_GAP = 0.35  # letter sizes between the letters of one word
+WORD_THICKNESS = (0.6, 2.5)
 MIN_WORD_ASPECT = 1.6
 PROBED_WORDS = 6
 PROBED_ASPECT = 4  # words of this shape show their direction and are still quick to read
@@ -74,7 +75,7 @@ def _inked_area(letters: Letters) -> Rect:
 def _words_along(letters: Letters, axis: int) -> np.ndarray:
     boxes = word_boxes(letters.mask, LETTER_GAP * letters.size, axis)
     length, thickness = (boxes[:, 2], boxes[:, 3]) if axis else (boxes[:, 3], boxes[:, 2])
-    one_line = (thickness > 0.6 * letters.size) & (thickness < 2.5 * letters.size)
+    one_line = (thickness > WORD_THICKNESS[0] * letters.size) & (thickness < WORD_THICKNESS[1] * letters.size)
     return boxes[one_line & (length > MIN_WORD_ASPECT * np.maximum(thickness, letters.size))]
 
 

@@ -9,6 +9,8 @@ from cellsight.tables.box import Box
 
 Rect = tuple[float, float, float, float]  # left, top, right, bottom in pixels
 
+MIN_WARP_SCALE = 0.75
+
 
 @dataclass(frozen=True, eq=False)
 class View:
@@ -42,7 +44,7 @@ class View:
         """The page's pixels in this view."""
         matrix = self.matrix
         scale = float(np.sqrt(abs(np.linalg.det(matrix[:2, :2] / matrix[2, 2]))))
-        if scale < 0.75:  # warping samples single pixels, and would skip thin strokes
+        if scale < MIN_WARP_SCALE:  # warping samples single pixels, and would skip thin strokes
             width, height = (max(round(side * scale), 1) for side in self.page_size)
             matrix = matrix @ np.diag([self.page_size[0] / width, self.page_size[1] / height, 1])
             page = cv2.resize(page, (width, height), interpolation=cv2.INTER_AREA)

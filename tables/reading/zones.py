@@ -10,6 +10,7 @@ from cellsight.tables.reading.view import Rect
 from cellsight.tables.reading.words import Word
 
 MIN_PARAGRAPH_LINES = 4
+MAX_CELL_LINES = 6
 MIN_FULL_LINE = 0.8  # of its column's width
 MAX_LEADING = 1.1  # line heights of space between the lines of a paragraph
 GUTTER_OFFSETS = np.arange(0.4, 3, 0.3)  # line heights from a paragraph, whose edge may be ragged
@@ -69,7 +70,9 @@ def _are_columns(first: list[Word], second: list[Word], paragraph: Rect, line_he
     levels = [phrase.centre_y for phrase in own]
     in_step = all(np.abs(np.subtract(levels, line.phrases[0].centre_y)).min() < line_height / 6 for line in beside)
     has_caption = any(line.is_caption for line in group_lines(other))
-    return runs_on and (has_caption or (len(beside) >= MIN_PARAGRAPH_LINES - 1 and not in_step and lines > 6))
+    return runs_on and (
+        has_caption or (len(beside) >= MIN_PARAGRAPH_LINES - 1 and not in_step and lines > MAX_CELL_LINES)
+    )
 
 
 def _paragraphs(phrases: Sequence[Word], line_height: float) -> Iterator[Rect]:

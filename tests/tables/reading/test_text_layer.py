@@ -76,15 +76,28 @@ def test_dot_leaders_and_white_text_are_left_out(new_pdf, harvest, only_table):
     assert only_table(pdf.bytes()) == harvest
 
 
-def test_a_font_with_a_false_encoding_is_read_from_the_pixels(new_pdf, harvest, only_table):
-    pdf = new_pdf(pageCompression=0)
-    pdf.table(72, 100, harvest, ruled=True)
-    mapping = b"begincmap 1 beginbfrange <21> <7a> <0024> endbfrange endcmap"
-    data = pdf.bytes().replace(b"/BaseFont /Helvetica", b"/ToUnicode 99 0 R /BaseFont /Helvetica")
+def with_false_codes(data, ranges):
+    mapping = b"begincmap 1 beginbfrange %s endbfrange endcmap" % ranges
     stream = b"99 0 obj << /Length %d >> stream\n%s\nendstream endobj\n" % (len(mapping), mapping)
-    data = data.replace(b"\nxref", b"\n" + stream + b"xref")
+    data = data.replace(b"/BaseFont /Helvetica", b"/ToUnicode 99 0 R /BaseFont /Helvetica")
+    return data.replace(b"\nxref", b"\n" + stream + b"xref")
+
+
+def test_a_font_with_a_false_encoding_is_read_from_the_pixels(new_pdf, harvest, only_table):
+    pdf = new_pdf()
+    pdf.table(72, 100, harvest, ruled=True)
+    data = with_false_codes(pdf.bytes(), b"<21> <7a> <0024>")
     assert "Orchard" not in pdfium.PdfDocument(data)[0].get_textpage().get_text_range()
     assert only_table(data) == harvest
+
+
+@pytest.mark.parametrize("meaning", ["2", " ", "\x03", "\ue000"])
+def test_a_minus_with_a_false_code_is_restored(new_pdf, harvest, only_table, meaning):
+    pdf = new_pdf()
+    pdf.table(72, 100, [*harvest, ["Hilltop", "–7.5", "58"]])
+    data = with_false_codes(pdf.bytes(), b"<96> <96> <%04x>" % ord(meaning))
+    assert "–" not in pdfium.PdfDocument(data)[0].get_textpage().get_text_range()
+    assert only_table(data)[-1] == ["Hilltop", "-7.5", "58"]
 
 
 def test_a_scanners_hidden_text_is_not_trusted(new_pdf, harvest, picture_of, only_table):
