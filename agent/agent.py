@@ -145,14 +145,15 @@ class Agent:
 
     def resume(self, config: RunnableConfig, image: Source | Document | None = None) -> Result:
         """Finishes a checkpointed run. A path is remembered; any other image has to be given again."""
-        state: Any = self.graph.get_state(config).values
+        checkpoint = self.graph.get_state(config)
+        state: Any = checkpoint.values
         if "question" not in state:
             raise InputError("this thread has no checkpoint")
         source = state.get("image") if image is None else image
         if source is None:
             raise InputError("this run was not on a path: give its image again")
         call = _Call(state, self.open(source))
-        if "document" in state and self.graph.get_state(config).next != ("read",):
+        if "document" in state and checkpoint.next != ("read",):  # before `read`, the hash is the last question's
             check_unchanged(call.document, state)
         return call.result(self.graph.invoke(None, config, context=call.context))
 

@@ -7,11 +7,9 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from tqdm import tqdm
-
 from cellsight.agent import Agent
 from cellsight.apps.journal import open_journal
-from cellsight.apps.terminal import note
+from cellsight.apps.terminal import note, progress
 from cellsight.tables.errors import CellsightError, ModelError
 from cellsight.training.evaluation.records import Record, heading
 from cellsight.training.questions import BadRow, Question
@@ -39,7 +37,7 @@ def answer_rows(
             else:
                 by_file[row.file].append(row)
         fresh = (runner or partial(_in_turn, agent))(list(by_file.values())) if by_file else ()
-        for record in tqdm(chain(bad, fresh), total=len(rows), initial=len(done), unit="question", disable=None):
+        for record in progress(chain(bad, fresh), "question", len(rows), len(done)):
             if journal:
                 journal.add(record)
             yield record

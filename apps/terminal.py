@@ -3,8 +3,10 @@
 import json
 import sys
 import unicodedata
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+Item = TypeVar("Item")
 
 _CONTROLS = {"Cc", "Cs", "Zl", "Zp"}
 _REORDERING = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
@@ -30,6 +32,13 @@ def note(line: str) -> None:
 
 def say_json(value: Any) -> None:
     print(json.dumps(value))  # escapes everything but printable ASCII
+
+
+def progress(items: Iterable[Item], unit: str, total: int, done: int = 0) -> Iterable[Item]:
+    """A bar on standard error once the work has taken a moment. A log gets few updates."""
+    from tqdm import tqdm
+
+    return tqdm(items, unit=unit, total=total, initial=done, delay=1, mininterval=0.2 if sys.stderr.isatty() else 15)
 
 
 def aligned(rows: Sequence[Sequence[str]], figures: bool = True) -> list[str]:

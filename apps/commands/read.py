@@ -2,10 +2,8 @@
 
 from argparse import Namespace
 
-from tqdm import tqdm
-
 from cellsight.apps.commands.options import check_picture
-from cellsight.apps.terminal import aligned, note, say, say_json
+from cellsight.apps.terminal import aligned, note, progress, say, say_json
 from cellsight.tables.export import draw_grid, to_csv, to_json
 from cellsight.tables.reading.reader import Reader
 from cellsight.tables.table import Table
@@ -15,7 +13,7 @@ def run(arguments: Namespace) -> None:
     check_picture(arguments.draw, arguments.force, arguments.file)
     document = Reader().open(arguments.file)
     if arguments.page is None and document.page_count > 1:
-        for page in tqdm(range(1, document.page_count + 1), unit="page", leave=False, disable=None):
+        for page in progress(range(1, document.page_count + 1), "page", document.page_count):
             document.tables(page)
     tables = document.tables(arguments.page)
     if not tables:

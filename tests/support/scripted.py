@@ -44,3 +44,9 @@ class Scripted:
 
 def scripted_agent(**options):
     return Agent(**options | {"model": Scripted()})
+
+
+def untimed(result):
+    """A result or a record, without what differs from run to run."""
+    fields = result if isinstance(result, dict) else result.model_dump(mode="json")
+    return fields | {"trace": [step | {"seconds": 0} for step in fields.get("trace", [])]}

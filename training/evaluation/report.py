@@ -8,7 +8,6 @@ from PIL import Image, ImageDraw
 from cellsight.nodes.state import Evidence
 from cellsight.pages import data_uri, render
 from cellsight.result import draw_evidence
-from cellsight.tables.errors import InputError
 from cellsight.tables.reading.reader import Reader
 from cellsight.training.evaluation.marking import Marked
 from cellsight.training.evaluation.summary import summarise
@@ -22,7 +21,7 @@ def report(title: str, scores: dict[str, Any], marks: Sequence[Marked]) -> str:
     for miss in (found for found in marks if not found.right):
         try:
             misses.append((miss, data_uri(_draw(reader, miss), _PICTURE_SIDE), ""))
-        except InputError as error:
+        except ValueError as error:  # a file that is gone, or evidence in another form
             misses.append((miss, "", str(error)))
     return render("report.html", title=title, tables=summarise(scores), misses=misses)
 
