@@ -47,7 +47,9 @@ def load_backbone(kind: type[Backbone], name: str) -> Backbone:
             transformers.logging.enable_progress_bar()
             return kind(name)
     except (OSError, ValueError) as error:
-        raise ModelError(f"{name} is not cached and cannot be downloaded. With a network, run: hf download {name}") from error
+        raise ModelError(
+            f"{name} is not cached and cannot be downloaded. With a network, run: hf download {name}"
+        ) from error
     finally:
         transformers.logging.set_verbosity(verbosity)
         (transformers.logging.enable_progress_bar if bars else transformers.logging.disable_progress_bar)()

@@ -23,7 +23,9 @@ def prompt(shortlist: Shortlist, rejected: Attempt) -> Prompt:
     return shortlist.prompt(f"| wrong {rejected.fault}: {spelled}")
 
 
-def new_attempts(shortlist: Shortlist, tried: list[Attempt], spares: list[Attempt], replies: Sequence[Reply]) -> list[Attempt]:
+def new_attempts(
+    shortlist: Shortlist, tried: list[Attempt], spares: list[Attempt], replies: Sequence[Reply]
+) -> list[Attempt]:
     """The corrections and the spares that run and give an answer that has not been tried on this evidence."""
     written = [attempt for attempt in run_replies(shortlist, tried[-1].focus, replies) if not attempt.error]
     spares = [attempt for attempt in spares if not attempt.error]

@@ -85,7 +85,9 @@ class Overlap:
 
     @cached_property
     def _best(self) -> dict[type[Line], float]:
-        return {axis: max((s for line, s in self.scores.items() if type(line) is axis), default=0) for axis in (Row, Column)}
+        return {
+            axis: max((s for line, s in self.scores.items() if type(line) is axis), default=0) for axis in (Row, Column)
+        }
 
     def lead(self, lines: Iterable[Line]) -> Mark:
         lines = list(lines)
@@ -138,7 +140,10 @@ class Overlap:
             return " > ".join(clip(cell.text, limit) for cell in self.layout.column_heads(line.index)[-4:])
         heads = self.layout.row_heads(line.index)[-3:]
         others = [cell for cell in dict.fromkeys(self.layout.grid[line.index]) if cell not in heads]
-        shared = {cell: sum(self.weight(word, line) for word in sorted(content_words(cell.text) & self.asked)) for cell in others}
+        shared = {
+            cell: sum(self.weight(word, line) for word in sorted(content_words(cell.text) & self.asked))
+            for cell in others
+        }
         spoken_of = [cell for cell in sorted(others, key=lambda cell: -shared[cell])[:3] if shared[cell]]
         path = " > ".join(clip(cell.text, limit if cell is heads[-1] else limit * 2 // 3) for cell in heads)
         return " | ".join(filter(None, (path, *(self._around_match(cell.text) for cell in spoken_of))))

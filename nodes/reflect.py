@@ -59,7 +59,9 @@ def weigh(backend: Backend, overlap: Overlap, attempts: Sequence[Attempt]) -> li
     passages = [passage(overlap, *pair) for pair in zip(programs, outcomes, strict=True)]
     judgements = backend.rank("reflect", overlap.marked_question, passages)
     weighed = []
-    for attempt, program, outcome, shown, judgement in zip(attempts, programs, outcomes, passages, judgements, strict=True):
+    for attempt, program, outcome, shown, judgement in zip(
+        attempts, programs, outcomes, passages, judgements, strict=True
+    ):
         left_over = sum(mark in (Mark.ASKED_IN_ROW, Mark.ASKED_IN_COLUMN) for _, mark in shown.words)
         weighed.append((signals(overlap, attempt, program, outcome, judgement.log_odds, left_over), judgement.fault))
     return weighed

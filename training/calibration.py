@@ -72,7 +72,9 @@ def summarise(calibration: Calibration, questions: Sequence[Sequence[Candidate]]
 
 
 def calibrate(backend: Backend, cases: Mapping[str, Sequence[Case]]) -> Calibration:
-    pools = {name: [candidates(backend, case) for case in tqdm(pool, name, mininterval=2)] for name, pool in cases.items()}
+    pools = {
+        name: [candidates(backend, case) for case in tqdm(pool, name, mininterval=2)] for name, pool in cases.items()
+    }
     calibration = fit([question for pool in pools.values() for question in pool])
     calibration.scores = {
         f"{name}/{measure}": share

@@ -22,11 +22,15 @@ class Config(BaseModel):
     decay_share: float = 0.5  # the last part of the run, over which the rate falls to zero
     seed: int = 0
     mixture: dict[str, float]  # the share of the examples that each source gives
+    mined: dict[str, int] = {}  # how many examples of each source to run the earlier adapters on
 
 
-def load_config(node: Node, overrides: Path | None = None) -> Config:
-    """The node's shipped settings, with those of the user's file laid over them."""
-    paths = [Path(__file__).with_name("configs") / f"{node}.toml", *([overrides] if overrides else [])]
+def load_config(node: Node, overrides: Path | None = None, fine_tuning: bool = False) -> Config:
+    """The node's shipped settings, with those for fine-tuning and then those of the user's file laid over them."""
+    names = [node, "fine_tuning"] if fine_tuning else [node]
+    paths = [Path(__file__).with_name("configs") / f"{name}.toml" for name in names] + (
+        [overrides] if overrides else []
+    )
     try:
         return Config(**{key: value for path in paths for key, value in tomllib.loads(path.read_text("utf-8")).items()})
     except (OSError, UnicodeError, tomllib.TOMLDecodeError) as error:

@@ -8,11 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from cellsight.models.backend import RANKING_NODES, Node
-from cellsight.models.bundle import MANIFEST, AdapterRecord, Manifest, read_manifest
+from cellsight.models.bundle import MANIFEST, WEIGHTS, AdapterRecord, Manifest, read_manifest
+from cellsight.models.compact import CompactBackend
 from cellsight.training.config import Config
-from cellsight.training.corpus import LICENCES, Corpus
+from cellsight.training.corpus import LICENCES, Corpus, Pools
+from cellsight.training.mining import Case, mine
 from cellsight.training.objectives import Ranking, Writing
 from cellsight.training.trainer import Objective, Source, Trainer
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:8]
 
 
 @dataclass(frozen=True)
@@ -21,10 +27,26 @@ class Job:
     bundle: Path
     work: Path  # checkpoints and mined examples; not part of the bundle
     device: str | None = None
-    base: Path | None = None  # a bundle to fine-tune
+    base: Path | None = None  # a bundle to fine-tune; `bundle` starts as a copy of it
 
     def manifest(self) -> Manifest:
         return read_manifest(self.bundle, needed=()) if (self.bundle / MANIFEST).exists() else Manifest()
+
+    def backend(self, *needed: Node) -> CompactBackend:
+        return CompactBackend(self.bundle, read_manifest(self.bundle, needed), self.device)
+
+    def cases(self, pools: Pools, counts: Mapping[str, int]) -> dict[str, list[Case]]:
+        """A sample of each source, with what the bundle's first pass makes of it."""
+        first_pass: tuple[Node, ...] = ("locate", "crop_verify", "reason")
+        backend = self.backend(*first_pass)
+        version = _digest(b"".join((self.bundle / node / WEIGHTS).read_bytes() for node in first_pass))
+        self.work.mkdir(parents=True, exist_ok=True)
+        cases = {}
+        for name, count in counts.items():
+            if pool := pools.get(name):
+                sample = random.Random(0).sample(pool, len(pool))[:count]
+                cases[name] = mine(backend, sample, self.work / f"mined-{name}-{version}.pickle")
+        return cases
 
     def train(
         self,
@@ -38,7 +60,7 @@ class Job:
         objective: Objective[Any] = (Ranking if node in RANKING_NODES else Writing)(config.base_model)
         trainer = Trainer(objective, config, self._starting_point(node, config), self.device)
         # Other settings make another run, but a run may be given more steps.
-        run = hashlib.sha256(config.model_dump_json(exclude={"steps", "decay_share"}).encode()).hexdigest()[:8]
+        run = _digest(config.model_dump_json(exclude={"steps", "decay_share", "mined"}).encode())
         self.work.mkdir(parents=True, exist_ok=True)
         trainer.fit(pools, teach, self.work / f"{node}-{run}.pt")
         scores = trainer.validate(validation, teach)

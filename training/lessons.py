@@ -7,8 +7,8 @@ from cellsight.models.symbols import MAX_SYMBOLS
 from cellsight.nodes.overlap import Line, Overlap
 from cellsight.nodes.shortlist import Shortlist, lines_of
 from cellsight.tables.errors import ProgramError
-from cellsight.tables.programs.syntax import parse
 from cellsight.tables.layout import Layout
+from cellsight.tables.programs.syntax import parse
 from cellsight.training.example import Example
 
 _layout_of = lru_cache(maxsize=4096)(Layout)
@@ -27,7 +27,9 @@ def rivals(overlap: Overlap, named: list[Line], axis: type[Line], count: int, rn
     def temptation(line: Line) -> float:
         near = any(abs(line.index - other.index) == 1 for other in right)
         general = line in vocabulary.rows[:1] or (line in vocabulary.rows and line.index in layout.total_rows)
-        return overlap.scores[line] + 0.5 * (vocabulary.names[line] in names) + 0.25 * near + 0.5 * general + rng.random()
+        return (
+            overlap.scores[line] + 0.5 * (vocabulary.names[line] in names) + 0.25 * near + 0.5 * general + rng.random()
+        )
 
     others = [line for line in vocabulary.words if isinstance(line, axis) and line not in named]
     return sorted(others, key=temptation, reverse=True)[:count]

@@ -29,7 +29,9 @@ def diagnose(wrong: Program, right: Program) -> Fault:
         return {term for term in terms(program) if isinstance(term, kind)}
 
     kinds: tuple[tuple[Fault, type], ...] = (("row", Row), ("column", Column), ("number", Constant))
-    return next((fault for fault, kind in kinds if found(right, kind) and found(wrong, kind) - found(right, kind)), "operation")
+    return next(
+        (fault for fault, kind in kinds if found(right, kind) and found(wrong, kind) - found(right, kind)), "operation"
+    )
 
 
 def _swap(program: Program, old: Program, new: Program) -> Program:

@@ -6,7 +6,9 @@ from cellsight.nodes import crop_verify
 from cellsight.nodes.shortlist import lines_of
 from cellsight.tables.programs.executor import execute
 from cellsight.tables.programs.syntax import Column, Row, parse
+from cellsight.training.config import Config
 from cellsight.training.example import Example
+from cellsight.training.job import Job
 from cellsight.training.lessons import overlap_of, rivals
 from cellsight.training.objectives import Choice, RankingLesson
 
@@ -26,3 +28,7 @@ def teach(example: Example, rng: random.Random) -> RankingLesson | None:
         cells = [(row, col) for row in rows[:2] for col in columns]
     choices = [Choice(crop_verify.passage(overlap, *cell), cell in right) for cell in cells]
     return RankingLesson(overlap.marked_question, choices) if choices else None
+
+
+def train(job: Job, config: Config) -> dict[str, float]:
+    return job.train("crop_verify", config, teach, job.corpus.solved, job.corpus.validation)

@@ -6,7 +6,9 @@ from cellsight.nodes import locate
 from cellsight.nodes.overlap import Line
 from cellsight.nodes.shortlist import lines_of
 from cellsight.tables.programs.syntax import Column, Row, parse
+from cellsight.training.config import Config
 from cellsight.training.example import Example
+from cellsight.training.job import Job
 from cellsight.training.lessons import overlap_of, rivals
 from cellsight.training.objectives import Choice, RankingLesson
 
@@ -22,3 +24,7 @@ def teach(example: Example, rng: random.Random) -> RankingLesson:
         lines += rivals(overlap, named, axis, count if any(isinstance(line, axis) for line in named) else 3, rng)
     choices = [Choice(locate.passage(overlap, line), line in named, isinstance(line, Row)) for line in lines]
     return RankingLesson(overlap.marked_question, choices)
+
+
+def train(job: Job, config: Config) -> dict[str, float]:
+    return job.train("locate", config, teach, job.corpus.solved, job.corpus.validation)

@@ -5,7 +5,9 @@ import random
 from cellsight.nodes.shortlist import Shortlist, lines_of
 from cellsight.tables.errors import ProgramError
 from cellsight.tables.programs.syntax import parse
+from cellsight.training.config import Config
 from cellsight.training.example import Example
+from cellsight.training.job import Job
 from cellsight.training.lessons import imitate_locate, overlap_of
 from cellsight.training.objectives import WritingLesson
 
@@ -18,3 +20,7 @@ def teach(example: Example, rng: random.Random) -> WritingLesson | None:
         return WritingLesson(shortlist.prompt(), shortlist.spell(program))
     except ProgramError:
         return None
+
+
+def train(job: Job, config: Config) -> dict[str, float]:
+    return job.train("reason", config, teach, job.corpus.solved, job.corpus.validation)

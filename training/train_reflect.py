@@ -6,7 +6,9 @@ from cellsight.nodes import reflect
 from cellsight.tables.errors import ProgramError
 from cellsight.tables.programs.executor import execute
 from cellsight.tables.programs.syntax import parse
+from cellsight.training.config import Config
 from cellsight.training.evaluation.matching import is_correct
+from cellsight.training.job import Job
 from cellsight.training.lessons import overlap_of
 from cellsight.training.mining import Case, is_right
 from cellsight.training.negatives import diagnose, injected
@@ -18,7 +20,9 @@ _CHOICES = 4
 def teach(case: Case, rng: random.Random) -> RankingLesson | None:
     example = case.example
     overlap = overlap_of(example)
-    mistakes = [parse(attempt.program) for attempt in case.attempts if not attempt.error and not is_right(attempt, example)]
+    mistakes = [
+        parse(attempt.program) for attempt in case.attempts if not attempt.error and not is_right(attempt, example)
+    ]
     choices, right = [], parse(example.program) if example.program else None
     if right:
         choices.append(Choice(reflect.passage(overlap, right, execute(right, overlap.layout)), True))
@@ -37,3 +41,11 @@ def teach(case: Case, rng: random.Random) -> RankingLesson | None:
         if len(choices) == (_CHOICES if right else 2):
             break
     return RankingLesson(overlap.marked_question, choices) if choices else None
+
+
+def train(job: Job, config: Config) -> dict[str, float]:
+    corpus = job.corpus
+    pools = {name: [Case(example) for example in pool] for name, pool in corpus.solved.items()}
+    pools["mined"] = [case for cases in job.cases(corpus.learnable, config.mined).values() for case in cases]
+    validation = {name: [Case(example) for example in pool] for name, pool in corpus.validation.items()}
+    return job.train("reflect", config, teach, pools, validation)
