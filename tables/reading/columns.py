@@ -19,6 +19,7 @@ MAX_OVERHANG = 0.7
 ALIGNED = 0.2
 MIN_SPACE = 0.15
 JUSTIFIED_GAP_WEIGHT = 0.45  # between words in a ruled cell
+LONE_PHRASE_WEIGHT = 0.4  # a phrase with a line to itself often spans columns
 MIN_SUPPORT = 0.6  # in clear gaps
 SUPPORT_AMONG_RULES = 0.4  # share of the lines: a table that rules its columns seldom leaves one out
 
@@ -40,12 +41,15 @@ def find_borders(lines: list[Line], sheet: Sheet) -> list[float]:
     size = int(extents.max()) + 2
     everything = np.array([(block.x1, block.x2) for line in lines for block in line])
     clutter = _depth(everything, np.full(len(everything), 1 / len(everything)), size)  # only breaks ties
+    divided = [index for index, line in enumerate(lines) if len(line) > 1]
+    lone = np.array([(line[0].x1, line[0].x2) for line in lines[divided[0] : divided[-1]] if len(line) == 1])
+    lone_crossings = _depth(lone.reshape(-1, 2), np.full(len(lone), LONE_PHRASE_WEIGHT), size)
     borders = list(ruled)
     while True:
         open_gaps = ~_holds_any(gaps + np.array([-1, 1]) * OVERHANG * sheet.em, borders)
         support = _depth(gaps[open_gaps], weights[open_gaps], size)
         unspanned = extents[~_holds_any(extents, borders)]
-        crossings = _depth(unspanned, np.ones(len(unspanned)), size)
+        crossings = _depth(unspanned, np.ones(len(unspanned)), size) + lone_crossings
         merit = np.where(
             (support >= needed) & (support >= crossings - 0.01), support - 1.5 * crossings - clutter, -np.inf
         )

@@ -1,5 +1,6 @@
 """From the words and the picture of one upright table to its grid."""
 
+import re
 from dataclasses import dataclass, replace
 from statistics import median
 
@@ -22,7 +23,10 @@ PixelBox = tuple[int, int, int, int]
 
 CAPITAL_HEIGHT = 0.72  # ems
 PROSE_WORDS_PER_LINE = 5
-MIN_MEAN_SCORE = 0.6
+MIN_MEDIAN_SCORE = 0.6
+
+_LOOKALIKE_FIGURE = re.compile(r"[-−($]*[\dOo]+(?:[.,][\dOo]+)*[%)]*|[lI|]")
+_DIGITS = str.maketrans("OolI|", "00111")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +59,7 @@ def read_grid(image: np.ndarray, words: list[Word], region: PixelBox | None = No
         for word in without_leaders(words)
         if 0 <= word.centre_x - left < picture.shape[1] and 0 <= word.centre_y - top < picture.shape[0]
     ]
-    if len(inside) < 3 or median(word.score for word in inside) < MIN_MEAN_SCORE:
+    if len(inside) < 3 or median(word.score for word in inside) < MIN_MEDIAN_SCORE:
         return None
     sheet = _survey(picture, inside)
     lines = find_lines(inside, sheet)
@@ -71,6 +75,7 @@ def read_grid(image: np.ndarray, words: list[Word], region: PixelBox | None = No
     lattice = Lattice(blocks, borders, place_in_rows(blocks, sheet), sheet)
     span_by_rules(lattice)
     header_rows = count_header_rows(lattice)
+    _mend_lookalikes(lattice, header_rows)
     span_headings(lattice, header_rows)
     span_centred(lattice, header_rows)
     return Grid(_cells(lattice, header_rows, left, top), header_rows, title, notes)
@@ -91,6 +96,17 @@ def _is_prose(lines: list[list[Block]], sheet: Sheet) -> bool:
         return False
     shortest = median(min(len(block.text.split()) for block in line) for line in divided)
     return shortest >= PROSE_WORDS_PER_LINE or len(divided) < len(lines) / 6
+
+
+def _mend_lookalikes(lattice: Lattice, header_rows: int) -> None:
+    """Among figures, a recognised "O" is a zero and an "l" is a one. A text layer's letters are certain."""
+    for col in lattice.cols:
+        column = lattice.below(header_rows, col)
+        digits = [block for block in column if block.is_value and any(map(str.isdigit, block.text))]
+        for block in column:
+            is_doubtful = _LOOKALIKE_FIGURE.fullmatch(block.text) and block.words[0].score < 1
+            if is_doubtful and len(digits) > len(column) / 2:
+                block.text, block.is_value = block.text.translate(_DIGITS), True
 
 
 def _cells(lattice: Lattice, header_rows: int, left: int, top: int) -> tuple[GridCell, ...]:

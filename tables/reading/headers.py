@@ -1,6 +1,7 @@
 """Decides how many rows are headings, and how deeply each row label is nested."""
 
 import re
+from math import inf
 from statistics import median
 
 from cellsight.tables.reading.blocks import Block
@@ -12,21 +13,24 @@ BOLD = 1.2  # times the body's stroke width
 INDENT_STEP = 0.4  # ems
 
 _YEAR = re.compile(r"\b(19|20)\d\d(?![\d.,]\d)")
+_ORDINAL = re.compile(r"\d+(st|nd|rd|th)")
 _AMOUNT = re.compile(r"[$€£¥]\s?\d|\d{1,2}:\d\d")
 
 
 def count_header_rows(lattice: Lattice) -> int:
     rows = [lattice.starting_in(row) for row in lattice.rows]
     limit = min(MAX_HEADER_ROWS, len(rows) - 1)
-    marked = _marked_rows(rows, limit, lattice)
+    styled = max(_shaded_rows(rows, limit, lattice), _bold_rows(rows, limit, lattice))
+    marked = max(styled, _ruled_off_rows(limit, lattice))
+    marked = next((row for row in range(1, marked) if _is_record(rows[row]) or _is_section(rows[row])), marked)
     if not marked and _is_like_the_body(rows, lattice):
         return 0
     count = max(marked, 1)
     while count < limit and _continues_header(count, rows, lattice, marked):
         count += 1
-    while count > 1 and _is_section(rows[count - 1]) and count > marked:
-        count -= 1
-    return count
+    # A unit in the body's type, or one that changes further down, heads a part of the body.
+    ends_in_unit = count > 1 and len(lattice.cols) > 2 and _is_unit(rows[count - 1]) and len(rows[count - 2]) > 1
+    return count - (ends_in_unit and (0 < styled < count or any(map(_is_unit, rows[count:]))))
 
 
 def indent_levels(lattice: Lattice, header_rows: int) -> dict[Block, int]:
@@ -49,7 +53,9 @@ def _clusters(positions: list[float], step: float) -> list[float]:
 
 
 def _is_figure(block: Block) -> bool:
-    return (block.is_value and not _YEAR.search(block.text)) or bool(_AMOUNT.match(block.text))
+    return (block.is_value and not _YEAR.search(block.text) and not _ORDINAL.fullmatch(block.text)) or bool(
+        _AMOUNT.match(block.text)
+    )
 
 
 def _is_section(row: list[Block]) -> bool:
@@ -62,25 +68,34 @@ def _is_record(row: list[Block]) -> bool:
     return bool(row) and row[0].cols.start == 0 and figures > (len(row) - 1) / 3
 
 
-def _marked_rows(rows: list[list[Block]], limit: int, lattice: Lattice) -> int:
-    """How many opening rows the design sets apart: by a shade of their own, by the only rule, or by bold type."""
-    sheet = lattice.sheet
-    cells = [[block for block in row if block.cols.stop > 1] for row in rows]
-    shades = [median(sheet.shade(block) for block in row[-3:]) if row else None for row in cells]
-    alike = [
-        shade is not None and shades[0] is not None and abs(shade - shades[0]) < SHADE_CONTRAST for shade in shades
-    ]
-    shaded = alike.index(False) if False in alike else 0
-    if shaded > limit or sum(alike[shaded:]) > (len(rows) > 4) or shades[shaded] is None:
-        shaded = 0
+def _is_unit(row: list[Block]) -> bool:
+    return len(row) == 1 and row[0].cols.start > 0 and not row[0].is_value
+
+
+def _beside_stub(row: list[Block]) -> list[Block]:
+    return [block for block in row if block.cols.stop > 1]
+
+
+def _shaded_rows(rows: list[list[Block]], limit: int, lattice: Lattice) -> int:
+    """How many opening rows have a shade that the rest lack, a total row apart."""
+    shades = [median(map(lattice.sheet.shade, _beside_stub(row)[-3:] or row)) if row else -inf for row in rows]
+    alike = [abs(shade - shades[0]) < SHADE_CONTRAST for shade in shades]
+    count = alike.index(False) if False in alike else 0
+    return count if count <= limit and sum(alike[count:]) <= (len(rows) > 4) else 0
+
+
+def _bold_rows(rows: list[list[Block]], limit: int, lattice: Lattice) -> int:
+    width = lattice.sheet.stroke_width
+    regular = width([block for row in rows[len(rows) // 2 :][:10] for block in _beside_stub(row)])
+    plain = (index for index in range(limit) if width(_beside_stub(rows[index])) < BOLD * regular)
+    return next(plain, limit) if regular else 0
+
+
+def _ruled_off_rows(limit: int, lattice: Lattice) -> int:
+    """The rows above the first full rule, where rules are few enough to mean something."""
     ruled = [row for row in lattice.rows[1:] if lattice.ruled_above(row, lattice.cols)]
     full = [row for row in ruled if lattice.ruled_above(row, range(1))]
-    ruled_off = full[0] if full and full[0] <= limit and len(ruled) <= max((len(rows) - 1) / 2, 1) else 0
-    body = [block for row in cells[len(rows) // 2 :][:10] for block in row] if len(rows) > 1 else []
-    regular = sheet.stroke_width(body)
-    bold = next((row for row in range(limit) if sheet.stroke_width(cells[row]) < BOLD * regular), limit) if body else 0
-    count = max(shaded, ruled_off, bold)
-    return next((row for row in range(1, count) if _is_record(rows[row]) or _is_section(rows[row])), count)
+    return full[0] if full and full[0] <= limit and len(ruled) <= max((len(lattice.rows) - 1) / 2, 1) else 0
 
 
 def _shape(text: str) -> str:
@@ -93,7 +108,7 @@ def _is_like_the_body(rows: list[list[Block]], lattice: Lattice) -> bool:
         return False
     matches = []
     for block in rows[0][1:]:
-        below = [other for row in lattice.rows[1:] if (other := lattice.at(row, block.cols.start))]
+        below = lattice.below(1, block.cols.start)
         if sum(map(_is_figure, below)) > len(below) / 2:
             same_shape = any(_shape(other.text) == _shape(block.text) for other in below)
             matches.append(_is_figure(block) and (same_shape or bool(_AMOUNT.match(block.text))))
@@ -110,8 +125,6 @@ def _continues_header(index: int, rows: list[list[Block]], lattice: Lattice, mar
         return True
     if figures > len(row) / 2:
         return False
-    if marked and len(row) == 1 and len(lattice.cols) > 2:
-        return False  # a unit, which may change further down
     if row[0].cols.start > 0:
         return _heads_figures(row, index, lattice) or not marked
     above = rows[index - 1]
@@ -123,6 +136,6 @@ def _heads_figures(row: list[Block], index: int, lattice: Lattice) -> bool:
     """Whether the row has words or years where the rows below have figures."""
     headings = 0
     for block in row:
-        below = [other for later in lattice.rows[index + 1 :] if (other := lattice.at(later, block.cols.start))]
+        below = lattice.below(index + 1, block.cols.start)
         headings += not _is_figure(block) and sum(map(_is_figure, below)) > len(below) / 2
     return headings > len(row) / 2 or (len(row) == 1 and not _is_figure(row[0]) and len(row[0].cols) > 1)

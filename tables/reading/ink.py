@@ -134,7 +134,9 @@ def _letter_shaped(marks: np.ndarray, letter_height: float) -> np.ndarray:
     width, height = stats[:, 2], stats[:, 3]
     is_letter = (np.maximum(width, height) < LARGEST_LETTER * letter_height) & (width < 3 * height)
     is_letter &= (height < 8 * width) | (height < VERTICAL_RULE * letter_height)
-    return np.concatenate([[False], is_letter])[labels]
+    one_line = (height > 0.7 * letter_height) & (height < 1.6 * letter_height)
+    is_blurred_word = one_line & (stats[:, 4] > 0.4 * width * height)
+    return np.concatenate([[False], is_letter | is_blurred_word])[labels]
 
 
 def _rules(strength: np.ndarray, length: float) -> np.ndarray:

@@ -32,6 +32,10 @@ class Lattice:
         found = (self.at(row, col) for col in self.cols)
         return list(dict.fromkeys(block for block in found if block and block.rows.start == row))
 
+    def below(self, first_row: int, col: int) -> list[Block]:
+        """The block in each filled slot of a column, from `first_row` down."""
+        return [block for row in self.rows[first_row:] if (block := self.at(row, col))]
+
     def is_free(self, rows: range, cols: range, block: Block) -> bool:
         """Whether `block` could fill these slots."""
         return all(self._owners.get(slot, block) is block for slot in product(rows, cols))

@@ -57,7 +57,7 @@ def _middle(row: list[Block]) -> float:
 
 
 def _merge_ruled(rows: list[list[Block]], sheet: Sheet) -> list[list[Block]]:
-    """Joins levels that share a ruled band and no column, as when one cell is set at the top and the next at the foot."""
+    """Joins levels that share a ruled band and no column, as a cell set at the top and one set at the foot do."""
     ruled = [bool(sheet.horizontal.between(_middle(upper), _middle(lower))) for upper, lower in pairwise(rows)]
     if sum(ruled) < 0.6 * len(ruled):
         return rows

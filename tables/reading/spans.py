@@ -10,6 +10,7 @@ from cellsight.tables.reading.lattice import Lattice
 HEADLESS_COLUMN_COST = 1.5
 LEFT_ALIGNED_COST = 0.7
 CENTRING = 0.45
+ON_BORDER = 0.25
 RULED_SHARE = 0.5  # a border that is drawn for this much of its length means something where it is not
 
 
@@ -59,11 +60,11 @@ def span_centred(lattice: Lattice, header_rows: int) -> None:
             continue
         if not block.is_value and lattice.starting_in(block.rows.start) == [block] and _over_figures(block, lattice):
             lattice.grow(block, block.rows, max(_reach(block, lattice), key=len))
-        elif len(block.cols) > 1:
+        elif len(block.cols) > 1 or min(abs(x - block.centre_x) for x in lattice.xs) < ON_BORDER * lattice.sheet.em:
             centred = [cols for cols in _reach(block, lattice) if _off_centre(block, cols, lattice) < CENTRING]
             lattice.grow(block, block.rows, max(centred, key=len, default=block.cols))
     for col in lattice.cols[:-1]:
-        column = list(dict.fromkeys(block for row in lattice.rows[header_rows:] if (block := lattice.at(row, col))))
+        column = list(dict.fromkeys(lattice.below(header_rows, col)))
         if col > 0 and sum(block.is_value for block in column) > len(column) / 2:
             break
         _span_labels(column, header_rows, lattice)
@@ -71,8 +72,7 @@ def span_centred(lattice: Lattice, header_rows: int) -> None:
 
 def _over_figures(block: Block, lattice: Lattice) -> bool:
     """Whether figures come next, so that a lone word is their unit."""
-    below = (lattice.at(row, block.cols.start) for row in lattice.rows[block.rows.stop :])
-    return next((other.is_value for other in below if other), False)
+    return any(other.is_value for other in lattice.below(block.rows.stop, block.cols.start)[:1])
 
 
 def _open_stretch(own: range, ruled: list[list[bool]], along: range) -> range:

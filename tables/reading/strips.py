@@ -4,6 +4,7 @@ Unlike a learned detector this loses no lone digit or dash, never joins text acr
 """
 
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import cv2
@@ -15,6 +16,7 @@ from cellsight.tables.reading.ink import Ink, components
 STRIP_GAP = 1.0
 SMALL_MARK = 0.5  # dots, commas and dashes are lower than this
 SMALL_MARK_REACH = 0.36
+LONG_COMMA = 0.62
 LARGEST_LETTER = 7
 TWO_LINES = 1.9
 VALLEY = 0.18  # share of the fullest row of pixels, between two lines that touch
@@ -56,28 +58,30 @@ class Strip:
 
 
 def find_strips(ink: Ink) -> list[Strip]:
-    text = ink.text.copy()
-    labels, boxes, groups = _group(text, ink)
-    if sum(_cut_touching_lines(text, boxes[group], ink.letter_height) for group in groups):
-        labels, boxes, groups = _group(text, ink)
+    fences = (ink.vertical | ink.horizontal) & ~ink.text
+    labels, boxes, groups = _group(ink.text, fences, ink.letter_height)
+    valleys = [valley for group in groups for valley in _valleys(ink.text, boxes[group], ink.letter_height)]
+    if valleys:
+        for valley in valleys:
+            fences[valley] = True
+        labels, boxes, groups = _group(ink.text & ~fences, fences, ink.letter_height)
     return [_strip(group, labels, boxes, ink) for group in groups]
 
 
-def _group(text: np.ndarray, ink: Ink) -> tuple[np.ndarray, np.ndarray, list[list[int]]]:
+def _group(text: np.ndarray, fences: np.ndarray, unit: float) -> tuple[np.ndarray, np.ndarray, list[list[int]]]:
     """The labelled marks, their boxes, and the indices of those of each strip."""
     labels, stats = components(text)
     boxes = np.column_stack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
-    unit = ink.letter_height
     kept = (stats[:, 3] < LARGEST_LETTER * unit) & (stats[:, 4] >= SPECK_AREA * unit**2)
     kept &= ~_leaders(boxes, unit) & ~_pictures(text, labels, boxes, unit)
     indices = np.flatnonzero(kept).tolist()
     canvas = np.zeros(text.shape, np.uint8)
     for x1, y1, x2, y2 in boxes[kept].tolist():
         height, middle = y2 - y1, (y1 + y2) / 2
-        reach = SMALL_MARK_REACH * unit if height < SMALL_MARK * unit else min(height / 4, 0.3 * unit)
+        reach = SMALL_MARK_REACH * unit if height < LONG_COMMA * unit else min(height / 4, 0.3 * unit)
         gap = round(STRIP_GAP * min(max(unit, 0.7 * height), 2 * unit) / 2)
         canvas[max(round(middle - reach), 0) : round(middle + reach) + 1, max(x1 - gap, 0) : x2 + gap] = 1
-    canvas[(ink.vertical | ink.horizontal) & ~text] = 0
+    canvas[fences] = 0
     areas = cv2.connectedComponents(canvas, connectivity=4)[1]
     groups = defaultdict(list)
     for index, (x1, y1, x2, y2) in zip(indices, boxes[kept].tolist(), strict=True):
@@ -140,20 +144,18 @@ def _pictures(text: np.ndarray, labels: np.ndarray, boxes: np.ndarray, unit: flo
     return is_picture
 
 
-def _cut_touching_lines(text: np.ndarray, marks: np.ndarray, unit: float) -> bool:
-    """Erases the thinnest row of pixels between lines whose letters touch."""
+def _valleys(text: np.ndarray, marks: np.ndarray, unit: float) -> Iterator[tuple[int, slice]]:
+    """The thinnest rows of pixels between lines whose letters or commas have run together."""
     (x1, y1), (x2, y2) = marks[:, :2].min(axis=0), marks[:, 2:].max(axis=0)
     if y2 - y1 < TWO_LINES * unit:
-        return False
+        return
     profile = text[y1:y2, x1:x2].sum(axis=1)
-    margin, row, cut = round(0.7 * unit), 0, False
+    margin, row = max(round(0.7 * unit), 1), 0
     while (row := row + margin) < len(profile) - margin:
         stop = min(row + round(1.2 * unit), len(profile) - margin)
         row += int(profile[row:stop].argmin())
-        if 0 < profile[row] <= VALLEY * min(profile[:row].max(), profile[row:].max()):
-            text[y1 + row, x1:x2] = False
-            cut = True
-    return cut
+        if profile[row] <= VALLEY * min(profile[:row].max(), profile[row:].max()):
+            yield y1 + row, slice(max(x1 - round(unit), 0), x2 + round(unit))
 
 
 def _strip(group: list[int], labels: np.ndarray, boxes: np.ndarray, ink: Ink) -> Strip:

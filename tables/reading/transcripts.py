@@ -21,7 +21,7 @@ DASHES = "-–—−"
 
 # "I" and "l" are one shape in many fonts. Spelling tells them apart.
 _REALLY_L = re.compile(r"(?<=[a-z]{2})I(?=[a-z])|(?<![A-Za-z])I(?=bs?\b)")
-_REALLY_I = re.compile(r"(?<![\w'])l(?=[dfmnprstv][a-z]{2})|(?<=[A-Z]{2})l(?=[A-Z])")
+_REALLY_I = re.compile(r"(?<![\w'])l(?=[dfmnprstv][a-z]{2}|an\b)|(?<=[A-Z]{2})l(?=[A-Z])")
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _WIDE_FORMS = str.maketrans({chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)} | {"。": ".", "、": ","})
 
@@ -95,15 +95,15 @@ def _dash(glyph: list[int], strip: Strip) -> str:
     if width < max(1.5 * height, 0.22 * strip.letter_height, 2) or height > max(0.25 * strip.letter_height, 2):
         return ""
     length = width / strip.letter_height
-    return "" if not 0.2 < lift < 0.75 else "—" if length > EM_DASH else "–" if length > EN_DASH else "-"
+    return "" if not 0.2 < lift < 0.65 else "—" if length > EM_DASH else "–" if length > EN_DASH else "-"
 
 
 def _mend_minus(characters: list[Character], glyphs: list[list[int]], strip: Strip) -> None:
     """A leading dash is in the text exactly when it is in the ink."""
     drawn, first = _dash(glyphs[0], strip), characters[0]
-    if drawn and first.text in "一_~·.":
+    if drawn and first.text in "一_~·." and first.x <= glyphs[0][2] + 1:
         first.text = "-"
-    elif drawn and first.text not in DASHES:
+    elif drawn and first.text in "0123456789$€£.(" and first.x > glyphs[0][2]:
         characters.insert(0, Character("-", glyphs[0][0]))
     elif not drawn and first.text in DASHES and len(characters) == len(glyphs) + 1:
         is_one_letter = glyphs[0][2] - glyphs[0][0] < 0.8 * strip.letter_height
@@ -111,13 +111,16 @@ def _mend_minus(characters: list[Character], glyphs: list[list[int]], strip: Str
             del characters[0]
 
 
-def _is_raised(glyph: list[int], strip: Strip) -> bool:
-    height = glyph[3] - glyph[1]
-    return strip.baseline - glyph[3] >= max(RAISED * strip.letter_height, 2) and height > 0.4 * strip.letter_height
+def _is_raised(index: int, glyphs: list[list[int]], strip: Strip) -> bool:
+    """Whether a glyph is a superscript. It is held against its neighbours, since a photographed line may climb."""
+    _, top, _, bottom = glyphs[index]
+    lift = max(RAISED * strip.letter_height, 2)
+    beside = max(glyph[3] for glyph in glyphs[max(index - 3, 0) : index + 4])
+    return min(strip.baseline, beside) - bottom >= lift and bottom - top > 0.4 * strip.letter_height
 
 
 def _mend_last_superscript(characters: list[Character], glyphs: list[list[int]], strip: Strip) -> None:
-    if len(glyphs) > 1 and _is_raised(glyphs[-1], strip) and characters[-1].x > glyphs[-1][0] - 1:
+    if len(glyphs) > 1 and _is_raised(len(glyphs) - 1, glyphs, strip) and characters[-1].x > glyphs[-1][0] - 1:
         characters[-1].text = characters[-1].text.translate(_SUPERSCRIPTS)
 
 
@@ -125,9 +128,9 @@ def _mend_from_glyphs(characters: list[Character], glyphs: list[list[int]], stri
     """With one glyph to each character: footnote marks, dashes, and the spaces between digits."""
     capital = max(glyph[3] - glyph[1] for glyph in glyphs) if len(glyphs) > 1 else strip.letter_height
     has_cents = re.fullmatch(r"\D\d+\.\d\d", "".join(char.text for char in characters))  # prices may raise them
-    for char, glyph in zip(characters, glyphs, strict=True):
+    for index, (char, glyph) in enumerate(zip(characters, glyphs, strict=True)):
         char.x = (glyph[0] + glyph[2]) / 2
-        if _is_raised(glyph, strip) and not has_cents:
+        if _is_raised(index, glyphs, strip) and not has_cents:
             char.text = char.text.translate(_SUPERSCRIPTS)
         elif char.text in "一_" and (dash := _dash(glyph, strip)):
             char.text = dash

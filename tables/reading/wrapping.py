@@ -15,6 +15,8 @@ MAX_LEADING = 1.75
 MAX_ROW_PITCH = 3.5
 TIGHTER_THAN_ROWS = 0.87
 PADDED_ROW_PITCH = 1.6
+MISALIGNED = 0.7
+UNDERLINE_SLACK = 0.3
 MAX_HEADER_LINES = 8
 MIN_RULED_ROWS = 3
 
@@ -39,6 +41,11 @@ class _Pair:
     def stacks_values(self) -> bool:
         return self.upper.is_value and self.lower.is_value and not _is_aside(self.upper, self.lower)
 
+    @property
+    def starts_record(self) -> bool:
+        """Whether the lower line has a label of its own, and a figure under a figure."""
+        return self.stacks_values and self.lower_line[0].cols.start == 0 and len(self.lower_line) > 1
+
 
 def join_wrapped(lines: list[Line], sheet: Sheet) -> list[Block]:
     """One block for each cell that has text."""
@@ -52,19 +59,20 @@ def join_wrapped(lines: list[Line], sheet: Sheet) -> list[Block]:
     uses_capitals = (
         sum(block.text[0].isupper() for block in blocks) > sum(block.text[0].islower() for block in blocks) / 3
     )
+    records = {id(pair.lower_line) for pair in pairs if pair.starts_record and pair.pitch < MAX_LEADING * sheet.em}
     joins = []
     for pair in pairs:
         band = bisect(cuts, pair.upper.centre_y)
         same_band = band == bisect(cuts, pair.lower.centre_y)
         in_header = pair.lower.centre_y < header_end
         close = pair.pitch < MAX_LEADING * sheet.em
-        if in_header and pair.upper.cols != pair.lower.cols and _heads_several(pair):
+        if in_header and (_heads_several(pair) or _is_group_heading(pair, sheet.em)):
             wraps = False
         elif same_band and band in single_rows and not in_header:
             # As far apart as ruled rows are, with padding: the rule between them was too faint to find.
             wraps = pair.pitch < max(TIGHTER_THAN_ROWS * lowest_band, PADDED_ROW_PITCH * sheet.em)
         elif pair.pitch < TIGHTER_THAN_ROWS * row_pitch and (in_header or not pair.stacks_values):
-            wraps = close and not _heads_several(pair)
+            wraps = close and not _heads_several(pair) and (in_header or id(pair.lower_line) not in records)
         elif in_header:
             wraps = close and row_pitch < PADDED_ROW_PITCH * sheet.em
         else:
@@ -93,7 +101,7 @@ def _stacked_pairs(lines: list[Line], sheet: Sheet) -> list[_Pair]:
             if not above:
                 continue
             upper, upper_line = max(above, key=lambda entry: entry[0].y2)
-            if not sheet.horizontal.divide(upper.centre_y, lower.centre_y, *_shared_stretch(upper, lower)):
+            if not _ruled_apart(upper, lower, sheet):
                 left, right = extents[upper.cols]
                 had_room = upper.x2 - upper.x1 + _first_word_width(lower) + sheet.em < right - left
                 pairs.append(_Pair(upper, lower, upper_line, line, had_room))
@@ -109,9 +117,18 @@ def _first_word_width(block: Block) -> float:
     return phrase.width * len(phrase.text.partition(" ")[0]) / len(phrase.text)
 
 
-def _shared_stretch(upper: Block, lower: Block) -> tuple[float, float]:
+def _ruled_apart(upper: Block, lower: Block, sheet: Sheet) -> bool:
+    """A line that is no longer than the text underlines it, or is a ripple of compression."""
     narrower = min(upper, lower, key=lambda block: block.x2 - block.x1)
-    return narrower.x1, narrower.x2
+    left, right = (
+        min(upper.x1, lower.x1) - UNDERLINE_SLACK * sheet.em,
+        max(upper.x2, lower.x2) + UNDERLINE_SLACK * sheet.em,
+    )
+    return any(
+        rule.covers(narrower.x1, narrower.x2)
+        and (upper.cols != lower.cols or rule.covers(left - 1, left) or rule.covers(right, right + 1))
+        for rule in sheet.horizontal.between(upper.centre_y, lower.centre_y)
+    )
 
 
 def _row_rules(blocks: list[Block], sheet: Sheet) -> list[float]:
@@ -173,7 +190,7 @@ def _row_pitch(pairs: list[_Pair], em: float) -> float:
     values = [pair.pitch for pair in near if pair.stacks_values]
     unforced = values if len(values) > 1 else [pair.pitch for pair in near if pair.had_room or pair.stacks_values]
     if unforced:
-        return float(np.percentile(unforced, 30))
+        return float(np.percentile(unforced, 25, method="lower"))
     return max((pair.pitch for pair in near), default=0.0)
 
 
@@ -182,6 +199,13 @@ def _heads_several(pair: _Pair) -> bool:
     below = sum(overlap(block.cols, pair.upper.cols) for block in pair.lower_line)
     above = sum(overlap(block.cols, pair.lower.cols) for block in pair.upper_line)
     return max(below, above) > 1
+
+
+def _is_group_heading(pair: _Pair, em: float) -> bool:
+    """The lines of one heading share an edge or their centre. One over a group is aligned with the group."""
+    upper, lower = pair.upper, pair.lower
+    offset = min(abs(upper.x1 - lower.x1), abs(upper.centre_x - lower.centre_x), abs(upper.x2 - lower.x2))
+    return offset > MISALIGNED * em and len(pair.upper_line) < len(pair.lower_line) and upper.cols.start > 0
 
 
 def _is_aside(upper: Block, lower: Block) -> bool:
