@@ -125,14 +125,17 @@ class Agent:
         config: RunnableConfig | list[RunnableConfig] | None = None,
         *,
         return_exceptions: bool = False,
-    ) -> list[Result | Exception]:
-        """Answers each `{"image", "question", "page"}` on a pool of threads, and keeps their order."""
+    ) -> list[Result]:
+        """Answers each `{"image", "question", "page"}` on a pool of threads, and keeps their order.
+
+        With `return_exceptions`, a failed input has its exception in place of a result, as in LangChain.
+        """
         requests = list(inputs)
         configs = config if isinstance(config, list) else [config or {}] * len(requests)
         if len(configs) != len(requests):
             raise InputError(f"there are {len(requests)} inputs but {len(configs)} configs")
 
-        def answer(request: Mapping[str, Any], config: RunnableConfig) -> Result | Exception:
+        def answer(request: Mapping[str, Any], config: RunnableConfig) -> Any:
             try:
                 return self.invoke(request, config=config)
             except Exception as error:

@@ -58,11 +58,11 @@ def on_ray(make_agent: Callable[[], Agent], workers: int) -> Runner:
 
 def _start(workers: int) -> None:
     address = os.environ.get("RAY_ADDRESS", "local")
-    sizes = {"num_cpus": workers + 1} if address == "local" else {}  # one more for Ray Data's own tasks
+    cpus = workers + 1 if address == "local" else None  # one more for Ray Data's own tasks
     # Even with the dashboard and usage statistics off, Ray's API server asks the metadata addresses of three
     # clouds where it is running. No setting stops that, and Ray Data does not need the server.
     with patch("ray._private.node.Node.start_api_server"):
-        ray.init(address, include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False, **sizes)
+        ray.init(address, num_cpus=cpus, include_dashboard=False, logging_level=logging.ERROR, log_to_driver=False)
     context = ray.data.DataContext.get_current()
     context.enable_progress_bars = context.print_on_execution_start = False
     logging.getLogger("ray.data").setLevel(logging.ERROR)

@@ -55,9 +55,8 @@ def read_rows(path: Path, encoding: str = ENCODING, with_answers: bool = False) 
     """Every row of a list, or of a folder's `questions.jsonl`, under an id of its own."""
     path = path / LIST_NAME if path.is_dir() else path
     text = read_text(path, encoding)
-    in_json = path.suffix.lower() in (".jsonl", ".ndjson") or text.lstrip().startswith("{")
     rows: dict[Id, Question | BadRow] = {}
-    for place, (line, fields) in enumerate(_json_entries(text) if in_json else _csv_entries(text, path), 1):
+    for place, (line, fields) in enumerate(_entries(text, path), 1):
         name: Id = f"line {line}"
         try:
             if isinstance(fields, str):
@@ -82,6 +81,26 @@ def read_text(path: Path, encoding: str = ENCODING) -> str:
         raise UnreadableFileError(f"{path} is not {encoding} text: save it as UTF-8, or name its encoding") from error
 
 
+def _entries(text: str, path: Path) -> Iterator[_Entry]:
+    if re.match(r"\s*\[\s*\{", text):
+        return _array_entries(text, path)
+    if path.suffix.lower() in (".jsonl", ".ndjson") or text.lstrip()[:1] in ("{", ""):
+        return _json_entries(text)
+    return _csv_entries(text, path)
+
+
+def _array_entries(text: str, path: Path) -> Iterator[_Entry]:
+    """Each item counts as a line."""
+    try:
+        return enumerate(map(_object, json.loads(text)), 1)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}") from error
+
+
+def _object(value: Any) -> dict[str, Any] | str:
+    return value if isinstance(value, dict) else "it is not one JSON object"
+
+
 def _json_entries(text: str) -> Iterator[_Entry]:
     # Not splitlines, which also breaks at separators that a JSON string may hold.
     for line, content in enumerate(text.split("\n"), 1):
@@ -90,7 +109,7 @@ def _json_entries(text: str) -> Iterator[_Entry]:
                 fields = json.loads(content)
             except (ValueError, RecursionError):
                 fields = None
-            yield line, fields if isinstance(fields, dict) else "it is not one JSON object"
+            yield line, _object(fields)
 
 
 def _column_names(cells: list[str]) -> list[str]:

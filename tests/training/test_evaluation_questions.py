@@ -18,6 +18,7 @@ def saved(folder, text, name="list.csv", encoding="utf-8"):
     "text",
     [
         "\n".join(JSON_ROWS),
+        "[\n" + ",\n".join(JSON_ROWS) + "\n]",
         "\ufeff" + "\r\n\r\n".join(JSON_ROWS) + "\r\n",
         'file,page,question\na/b.png,2,"Café, or tea?"\nc.pdf,,Why?',
         "\ufeffsep=;\r\nFile; Page ;QUESTION\r\na\\b.png;2,0;Café, or tea?\r\n;;\r\nc.pdf;;Why?\r\n",
@@ -54,6 +55,8 @@ def test_an_unquoted_comma_does_not_cut_a_question_short(tmp_path):
     ("text", "words"),
     [
         ("file,question,answer\n", "no questions"),
+        ("", "no questions"),
+        ('[{"file": "a"},', "not valid JSON"),
         ("picture,question\na,b\n", "columns file and question"),
         ("file,question,file\na,b,c\n", "two columns"),
         ("file,question\na,b\n", "line 2: it has no answer"),
