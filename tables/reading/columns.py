@@ -163,10 +163,14 @@ def _split_at_borders(phrase: Block, borders: list[float], anchors: dict[int, np
         return [Block(words[start:stop]) for start, stop in pairwise([0, *starts, len(words)])]
 
     def is_aligned(part: Block) -> bool:
+        if bisect(borders, part.x1 + slack) < bisect(borders, part.x2 - slack):
+            return False
         anchor = anchors.get(bisect(borders, part.centre_x), np.full(3, np.inf))
         return bool(np.abs(anchor - (part.x1, part.centre_x, part.x2)).min() < ALIGNED * sheet.em)
 
-    return parts(cuts if all(map(is_aligned, parts(cuts))) else wide)
+    # Where columns are ruled, a phrase that no rule runs through spans them.
+    is_ruled = any(rule.position in borders for rule in sheet.vertical.between(phrase.x1, phrase.x2))
+    return parts(cuts if not is_ruled and all(map(is_aligned, parts(cuts))) else wide)
 
 
 def _single_words(phrase: Word, sheet: Sheet) -> list[Word]:

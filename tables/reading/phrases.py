@@ -79,6 +79,8 @@ def _continues(phrase: Block, word: Word, word_gap: float, em: float) -> bool:
         return gap < word_gap and word.text != "$"
     if _CURRENCY.fullmatch(phrase.text) and re.match(r"[-–—−(.\d]", word.text):
         return True
+    if word.text == ",":
+        return gap < MARKER_GAP * em
     if _BULLET.fullmatch(phrase.text):
         return gap < MARKER_GAP * em
     spaced_digits = all(len(text) == 1 and text.isdigit() for text in (last.text, word.text))

@@ -72,7 +72,8 @@ def _group(text: np.ndarray, fences: np.ndarray, unit: float) -> tuple[np.ndarra
     """The labelled marks, their boxes, and the indices of those of each strip."""
     labels, stats = components(text)
     boxes = np.column_stack([stats[:, :2], stats[:, :2] + stats[:, 2:4]])
-    kept = (stats[:, 3] < LARGEST_LETTER * unit) & (stats[:, 4] >= SPECK_AREA * unit**2)
+    is_speck = stats[:, 4] < SPECK_AREA * unit**2
+    kept = (stats[:, 3] < LARGEST_LETTER * unit) & ~is_speck
     kept &= ~_leaders(boxes, unit) & ~_pictures(text, labels, boxes, unit)
     indices = np.flatnonzero(kept).tolist()
     canvas = np.zeros(text.shape, np.uint8)
@@ -86,6 +87,7 @@ def _group(text: np.ndarray, fences: np.ndarray, unit: float) -> tuple[np.ndarra
     groups = defaultdict(list)
     for index, (x1, y1, x2, y2) in zip(indices, boxes[kept].tolist(), strict=True):
         groups[areas[(y1 + y2) // 2, x1:x2].max() or -index].append(index)
+    labels[np.concatenate([[False], is_speck])[labels]] = 0  # one within a strip may be a thin decimal point
     return labels, boxes, _with_stray_marks(list(groups.values()), boxes, unit)
 
 

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from cellsight.tables.reading.strips import SMALL_MARK, Strip
+from cellsight.tables.reading.strips import LONG_COMMA, SMALL_MARK, Strip
 from cellsight.tables.reading.words import Word
 
 # Lengths are multiples of the height of a capital letter.
@@ -15,8 +15,10 @@ WIDE_SPACE = 0.55  # may part two cells
 SURE_SPACE = 0.75
 SPACED_DIGITS = 1.03  # from centre to centre
 RAISED = 0.3
+POINT = 0.3
 SMALL_LETTER = 0.82
 EN_DASH, EM_DASH = 0.6, 1.1
+MIN_PIXELS_FOR_A_TAIL = 10  # in smaller print a comma looks like a point
 DASHES = "-–—−"
 
 # "I" and "l" are one shape in many fonts. Spelling tells them apart.
@@ -47,9 +49,15 @@ def glyph_boxes(strip: Strip) -> list[list[int]]:
 
 def punctuation(strip: Strip) -> Word | None:
     """A strip of only dashes and dots, which the recogniser reads badly, told by their shapes."""
+    glyphs = glyph_boxes(strip)
+    x1, y1, x2, y2 = glyphs[0]
+    if (
+        len(glyphs) == 1
+        and max(1.4 * (x2 - x1), 0.3 * strip.letter_height) < y2 - y1 < LONG_COMMA * strip.letter_height
+    ):
+        return _word(",", glyphs, strip, 1.0)  # or it would be read as a "1"
     if (strip.marks[:, 3] - strip.marks[:, 1]).max() >= SMALL_MARK * strip.letter_height:
         return None
-    glyphs = glyph_boxes(strip)
     if len(glyphs) != len(strip.marks):
         return None
     dashes = [_dash(glyph, strip) for glyph in glyphs]
@@ -70,6 +78,7 @@ def to_words(strip: Strip, characters: list[Character], score: float) -> list[Wo
     """Phrases that end wherever a cell might: at wide spaces, and at spaces between figures."""
     glyphs = glyph_boxes(strip)
     _mend_minus(characters, glyphs, strip)
+    _mend_decimal_point(characters, glyphs, strip)
     if len(characters) == len(glyphs):
         _mend_from_glyphs(characters, glyphs, strip)
     else:
@@ -109,6 +118,24 @@ def _mend_minus(characters: list[Character], glyphs: list[list[int]], strip: Str
         is_one_letter = glyphs[0][2] - glyphs[0][0] < 0.8 * strip.letter_height
         if is_one_letter and glyphs[0][3] - glyphs[0][1] > SMALL_MARK * strip.letter_height:
             del characters[0]
+
+
+def _mend_decimal_point(characters: list[Character], glyphs: list[list[int]], strip: Strip) -> None:
+    """Restores a point between two digits, where it is the one glyph that the reading lacks."""
+    low = [index for index, (_, top, _, _) in enumerate(glyphs) if strip.baseline - top < POINT * strip.letter_height]
+    if len(glyphs) == len(characters) + 1 and len(low) == 1 and 0 < (index := low[0]) < len(characters):
+        x1, _, x2, bottom = glyphs[index]
+        on_baseline = abs(bottom - strip.baseline) <= 0.1 * strip.letter_height
+        after = "".join(char.text for char in characters[index:])
+        may_be_comma = strip.letter_height < MIN_PIXELS_FOR_A_TAIL and re.match(r"\d{3}(?!\d)", after)
+        if (
+            on_baseline
+            and not may_be_comma
+            and characters[index - 1].text.isdigit()
+            and characters[index].text.isdigit()
+        ):
+            characters[index].after_space = False
+            characters.insert(index, Character(".", (x1 + x2) / 2))
 
 
 def _is_raised(index: int, glyphs: list[list[int]], strip: Strip) -> bool:

@@ -11,7 +11,9 @@ import numpy as np
 from cellsight.tables.reading.blocks import Block, Line, Sheet, overlap
 
 # Pitches run from the centre of a line to the centre of the next, in ems.
+MIN_LEADING = 1.2
 MAX_LEADING = 1.75
+LEADING_SPREAD = 1.25
 MAX_ROW_PITCH = 3.5
 TIGHTER_THAN_ROWS = 0.87
 PADDED_ROW_PITCH = 1.6
@@ -60,12 +62,13 @@ def join_wrapped(lines: list[Line], sheet: Sheet) -> list[Block]:
         sum(block.text[0].isupper() for block in blocks) > sum(block.text[0].islower() for block in blocks) / 3
     )
     records = {id(pair.lower_line) for pair in pairs if pair.starts_record and pair.pitch < MAX_LEADING * sheet.em}
+    max_leading = _max_leading(pairs, sheet.em)
     joins = []
     for pair in pairs:
         band = bisect(cuts, pair.upper.centre_y)
         same_band = band == bisect(cuts, pair.lower.centre_y)
         in_header = pair.lower.centre_y < header_end
-        close = pair.pitch < MAX_LEADING * sheet.em
+        close = pair.pitch < max_leading
         if in_header and (_heads_several(pair) or _is_group_heading(pair, sheet.em)):
             wraps = False
         elif same_band and band in single_rows and not in_header:
@@ -192,6 +195,13 @@ def _row_pitch(pairs: list[_Pair], em: float) -> float:
     if unforced:
         return float(np.percentile(unforced, 25, method="lower"))
     return max((pair.pitch for pair in near), default=0.0)
+
+
+def _max_leading(pairs: list[_Pair], em: float) -> float:
+    """Wrapped lines are evenly spaced, and are the closest in the table."""
+    pitches = [pair.pitch for pair in pairs if not pair.stacks_values and not pair.had_room]
+    closest = max(min(pitches, default=np.inf), MIN_LEADING * em)
+    return min(LEADING_SPREAD * closest, MAX_LEADING * em)
 
 
 def _heads_several(pair: _Pair) -> bool:
