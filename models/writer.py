@@ -38,6 +38,7 @@ class Writer:
         rows = self.network.lm_head.weight[list(self._token.values())].detach()
         self.network.lm_head = nn.Linear(rows.shape[1], len(rows), bias=False)
         self.network.lm_head.weight = nn.Parameter(rows)
+        self.network.config.tie_word_embeddings = False
         for module in self.network.modules():
             if type(getattr(module, "act", None)).__name__ == "NewGELUActivation":
                 module.act = nn.GELU(approximate="tanh")  # the same function in one kernel
@@ -78,12 +79,12 @@ class Writer:
                 input_ids=torch.tensor(last, device=network.device),
                 encoder_hidden_states=states[owners],
                 encoder_attention_mask=mask[owners],
-                past_key_values=cache,
+                cache=cache,
                 use_cache=True,
             )
             scores = network.lm_head(decoded.last_hidden_state[:, -1]).float() + bans[owners]
             beams = _advance(beams, scores.log_softmax(-1), replies, count)
-            cache = decoded.past_key_values
+            cache = decoded.cache
             if beams:
                 cache.reorder_cache(torch.tensor([beam.parent for beam in beams], device=network.device))
         return [sorted(found, key=lambda reply: -reply.log_probability)[:count] for found in replies]

@@ -154,13 +154,15 @@ class Overlap:
         start = max(0, min(first - 1, len(parts) - limit))
         return " ".join(parts[start : start + limit])
 
-    def mention_end(self, line: Line) -> int | None:
-        """Where in the question the words that point most at this line end."""
+    def mention_end(self, line: Line, others: Iterable[Line] = ()) -> int | None:
+        """Where in the question the words that point most at this line, and not at the `others`, end."""
         matches = list(WORD.finditer(self.question))
         asked = [fold(match[0]) for match in matches]
+        common = frozenset().union(*(self.vocabulary.words[other] for other in others if other != line))
+        telling = (self.vocabulary.words[line] - common).intersection(asked) or self.vocabulary.words[line]
         best, best_score = None, 0.0
         for at, word in enumerate(asked):
-            if self.weight(word, line):
+            if word in telling:
                 window = dict.fromkeys(asked[max(0, at - len(self.vocabulary.names[line]) - 2) : at + 1])
                 run = 1 + (at > 0 and self.weight(asked[at - 1], line) > 0) / 10
                 if (score := run * sum(self.weight(other, line) for other in window)) >= best_score:

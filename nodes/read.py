@@ -1,6 +1,6 @@
 """read: from a file to the tables that could answer the question."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from cellsight.nodes.state import Input, Move, State
 from cellsight.nodes.tools import Reading, Tools
@@ -36,7 +36,7 @@ def open_reading(reader: "Reader", source: "Source", request: Input) -> Reading:
 def read(state: State, tools: Tools) -> Move:
     reading, page = tools.reading, state.get("page")
     # A checkpointed thread still holds the last question's state.
-    update = {
+    update: dict[str, Any] = {
         "document": reading.document.key,
         "focus": None,
         "waiting": [],

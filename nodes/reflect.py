@@ -114,7 +114,7 @@ def reflect(state: State, tools: Tools) -> Move:
     if best.error:
         objection = f"the program cannot run: {best.error}"
     else:
-        step = suspect(best) or best.program.partition("(")[0]
+        step = suspect(best) or best.program
         objection = f"confidence is only {best.confidence:.2f}; the likeliest fault is a wrong {best.fault}, at {step}"
     update = {"attempts": attempts, "objection": objection}
     more = state["rounds"] < tools.max_rounds

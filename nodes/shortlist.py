@@ -41,9 +41,9 @@ class Shortlist:
     def _choose(self, axis: type[Line], letters: tuple[str, ...], fewest: int) -> dict[str, Line]:
         ranked = sorted((line for line in self.log_odds if isinstance(line, axis)), key=lambda at: -self.log_odds[at])
         kept = ranked[:fewest] + [line for line in ranked[fewest : len(letters)] if self.log_odds[line] > WORTH_LISTING]
-        self._ends |= {line: self.overlap.mention_end(line) for line in kept}
-        self._best.update(ranked[:1])
         sure = [line for line in kept if self.log_odds[line] > SURE]
+        self._ends |= {line: self.overlap.mention_end(line, sure) for line in kept}
+        self._best.update(ranked[:1])
         sure.sort(key=lambda line: (self._ends[line] or len(self.overlap.question) + 1, line.index))
         return dict(zip(letters, sure + kept[len(sure) :], strict=False))
 

@@ -10,6 +10,8 @@ from cellsight.tables.values import Kind, Notation, Value, parse_value
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _SCALE = re.compile(r"\b(thousand|million|billion)s?\b|(?<!\d)(?<!\d,)(000)s?\b", re.I)
+_CHANGE = re.compile(r"\b(?:change|variation|variance|growth|increase|decrease|vs)\b", re.I)
+_HEADER_WORD = re.compile(rf"\b{_YEAR.pattern}\b|[^\W\d]{{3}}.* |[$€£%]")
 _DEEPEST_HEADER = 5
 
 
@@ -37,10 +39,19 @@ class Layout:
             years = len(set(texts)) > 1 and all(map(_YEAR.fullmatch, texts)) and not self._has_years(count + 1)
             figures = any(parse_value(text).kind == "number" and not _YEAR.fullmatch(text) for text in texts)
             figures_below = any(value.kind == "number" for row in self.values[count + 1 :] for value in row[1:])
-            if not (years or (texts and not label.text and not figures and figures_below)):
+            heads_figures = not figures and figures_below and (not label.text or self._heads_figures(count))
+            if not (years or (texts and heads_figures)):
                 break
             count += 1
         return max(count, 0)
+
+    def _heads_figures(self, row: int) -> bool:
+        """Whether a row holds only words and years, in a table whose other columns hold only figures further down."""
+        below = [value for values in self.values[row + 2 :] for value in values[1:] if value.kind != "missing"]
+        figures = sum(value.kind == "number" and not _YEAR.fullmatch(value.text) for value in below)
+        own = [value for value in self.values[row][1:] if value.text]
+        worded = all(value.kind != "missing" and _HEADER_WORD.search(value.text) for value in own)
+        return worded and len(self.columns) > 2 and len(below) > 3 and figures > 0.85 * len(below)
 
     def _has_years(self, start: int) -> bool:
         return any(_YEAR.fullmatch(cell.text) for cells in self.grid[start : start + 2] for cell in cells[1:])
@@ -54,7 +65,7 @@ class Layout:
     @cached_property
     def label_column(self) -> int:
         """The column that names the rows: the first, unless that only numbers them."""
-        numbers = [self.values[row][0].number for row in self.rows]
+        numbers = [value.number for row in self.rows if (value := self.values[row][0]).kind != "missing"]
         serial = sum(number is not None and 0 < number <= 2 * len(numbers) + 50 for number in numbers)
         return int(len(self.columns) > 2 and self.kinds[1] == "text" and serial > 0.7 * len(numbers))
 
@@ -146,6 +157,10 @@ class Layout:
     @cached_property
     def data_columns(self) -> list[int]:
         columns = [col for col in self.columns if col > self.label_column and col not in self.total_columns]
+        # Beside figures for several years, a column of their changes is not one more year.
+        plain = [col for col in columns if not _CHANGE.search(self.column_path(col))]
+        if sum(bool(_YEAR.search(self.column_path(col))) for col in plain) > 1:
+            return plain
         return columns or list(self.columns)
 
     def broken_totals(self, row: int, col: int) -> list[Cell]:

@@ -12,6 +12,8 @@ DAY = 24 * 3600
 _LEAP_YEAR = 2000  # stands in where a date has no year
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {name[:size]: at for at, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, None)}
+_WEEKDAY_NAMES = "monday tuesday wednesday thursday friday saturday sunday"
+_WEEKDAYS = {name[:size]: at for at, name in enumerate(_WEEKDAY_NAMES.split(), 1) for size in (3, None)}
 _MONTH = "(?P<month>" + "|".join(sorted(_MONTHS, key=len, reverse=True)) + r")\b\.?"
 _DAY_OF_MONTH = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?\b"
 _YEAR = r"(?: ?[,-]? ?(?P<year>\d{4}))"
@@ -65,6 +67,15 @@ def _date(year: int, month: int, day: int) -> Moment | None:
         return "date", Fraction(date(year, month, day).toordinal())
     except ValueError:
         return None
+
+
+def names_apart(start: str, end: str) -> int | None:
+    """How many days lie from one weekday to another, or months from one month to another."""
+    for names, cycle in ((_WEEKDAYS, 7), (_MONTHS, 12)):
+        first, last = (names.get(name.casefold().rstrip(".")) for name in (start, end))
+        if first and last:
+            return (last - first) % cycle
+    return None
 
 
 def format_duration(seconds: Fraction) -> str:

@@ -1,7 +1,7 @@
 """Which rows and columns are totals of others, and whether they add up."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from cellsight.tables.values import Value
@@ -29,7 +29,7 @@ def adds_up(total: Value, parts: Sequence[Value], rounded: bool = False) -> bool
     return abs(sum(numbers) - total.number) <= (last_digit * len(numbers) / 2 if rounded else 0)
 
 
-def find_totals(labels: dict[int, str], lines: dict[int, Line]) -> dict[int, list[int]]:
+def find_totals(labels: dict[int, str], lines: Mapping[int, Line]) -> dict[int, list[int]]:
     """Maps each line that is a total, by its label or by its sums, to the run of lines before it."""
     totals: dict[int, list[int]] = {}
     run: list[int] = []
@@ -47,6 +47,6 @@ def _sums(line: Line, parts: list[Line]) -> bool:
     if not _FEWEST_ADDENDS <= len(parts) <= _LONGEST_RUN:
         return False
     checks = [(total, adds_up(total, [part[at] for part in parts])) for at, total in enumerate(line) if total.number]
-    held = [abs(total.number or 0) for total, holds in checks if holds]
+    held = [abs(total.number or Fraction()) for total, holds in checks if holds]
     failed = sum(holds is False for _, holds in checks)
     return len(held) > failed and (len(held) > 1 or held[0] >= _UNLIKELY_BY_CHANCE)

@@ -4,6 +4,7 @@ import hashlib
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from cellsight.models.bundle import MANIFEST, WEIGHTS, AdapterRecord, Manifest, 
 from cellsight.models.compact import CompactBackend
 from cellsight.training.config import Config
 from cellsight.training.corpus import LICENCES, Corpus, Pools
-from cellsight.training.mining import Case, mine
+from cellsight.training.mining import Case, attempt_all, locate_all, mine
 from cellsight.training.objectives import Ranking, Writing
 from cellsight.training.trainer import Objective, Source, Trainer
 
@@ -35,17 +36,17 @@ class Job:
     def backend(self, *needed: Node) -> CompactBackend:
         return CompactBackend(self.bundle, read_manifest(self.bundle, needed), self.device)
 
-    def cases(self, pools: Pools, counts: Mapping[str, int]) -> dict[str, list[Case]]:
-        """A sample of each source, with what the bundle's first pass makes of it."""
-        first_pass: tuple[Node, ...] = ("locate", "crop_verify", "reason")
-        backend = self.backend(*first_pass)
+    def cases(self, pools: Pools, counts: Mapping[str, int], attempt: bool = True) -> dict[str, list[Case]]:
+        """A sample of each source, with where the bundle looks and, if `attempt`, what it writes."""
+        first_pass: tuple[Node, ...] = ("locate", "crop_verify", "reason") if attempt else ("locate", "crop_verify")
+        run = partial(attempt_all if attempt else locate_all, self.backend(*first_pass))
         version = _digest(b"".join((self.bundle / node / WEIGHTS).read_bytes() for node in first_pass))
         self.work.mkdir(parents=True, exist_ok=True)
         cases = {}
         for name, count in counts.items():
             if pool := pools.get(name):
                 sample = random.Random(0).sample(pool, len(pool))[:count]
-                cases[name] = mine(backend, sample, self.work / f"mined-{name}-{version}.pickle")
+                cases[name] = mine(run, sample, self.work / f"mined-{name}-{version}.pickle")
         return cases
 
     def train(

@@ -1,7 +1,7 @@
 """Runs the adapters trained so far over examples, so that later ones learn from their real output and mistakes."""
 
 import pickle
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from cellsight.models.backend import Backend
 from cellsight.nodes import crop_verify, locate, reason
 from cellsight.nodes.shortlist import Shortlist
 from cellsight.nodes.state import Attempt, Focus
+from cellsight.training.corpus import Pools
 from cellsight.training.evaluation.matching import is_correct
 from cellsight.training.example import Example
 from cellsight.training.lessons import overlap_of
@@ -32,9 +33,19 @@ def is_right(attempt: Attempt, example: Example) -> bool:
     return not attempt.error and is_correct(attempt.answer, example.answer, example.question, kind)
 
 
-def attempt_all(backend: Backend, examples: Sequence[Example]) -> list[Case]:
+def plain_cases(pools: Pools) -> dict[str, list[Case]]:
+    return {name: [Case(example) for example in pool] for name, pool in pools.items()}
+
+
+def locate_all(backend: Backend, examples: Sequence[Example]) -> list[Case]:
     overlaps = [overlap_of(example) for example in examples]
     foci = [crop_verify.judge(backend, overlap, locate.focus_on(backend, overlap)) for overlap in overlaps]
+    return [Case(example, focus) for example, focus in zip(examples, foci, strict=True)]
+
+
+def attempt_all(backend: Backend, examples: Sequence[Example]) -> list[Case]:
+    overlaps = [overlap_of(example) for example in examples]
+    foci = [case.focus for case in locate_all(backend, examples) if case.focus]
     shortlists = [Shortlist(overlap, focus.log_odds) for overlap, focus in zip(overlaps, foci, strict=True)]
     replies = backend.write("reason", [shortlist.prompt() for shortlist in shortlists], reason.BEAMS)
     return [
@@ -43,13 +54,13 @@ def attempt_all(backend: Backend, examples: Sequence[Example]) -> list[Case]:
     ]
 
 
-def mine(backend: Backend, examples: Sequence[Example], store: Path) -> list[Case]:
+def mine(run: Callable[[Sequence[Example]], list[Case]], examples: Sequence[Example], store: Path) -> list[Case]:
     """Carries on from what `store` already holds."""
     known: dict[tuple[str, str], Case] = pickle.loads(store.read_bytes()) if store.exists() else {}
     missing = [example for example in examples if (example.table_id, example.question) not in known]
     missing.sort(key=lambda example: len(example.question))
     for start in tqdm(range(0, len(missing), _BATCH), store.stem, unit_scale=_BATCH, mininterval=2):
-        cases = attempt_all(backend, missing[start : start + _BATCH])
+        cases = run(missing[start : start + _BATCH])
         known |= {(case.example.table_id, case.example.question): case for case in cases}
         if (start + _BATCH) % _SAVE_EVERY == 0 or start + _BATCH >= len(missing):
             store.with_suffix(".part").write_bytes(pickle.dumps(known))

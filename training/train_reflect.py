@@ -10,7 +10,7 @@ from cellsight.training.config import Config
 from cellsight.training.evaluation.matching import is_correct
 from cellsight.training.job import Job
 from cellsight.training.lessons import overlap_of
-from cellsight.training.mining import Case, is_right
+from cellsight.training.mining import Case, is_right, plain_cases
 from cellsight.training.negatives import diagnose, injected
 from cellsight.training.objectives import Choice, RankingLesson
 
@@ -45,7 +45,6 @@ def teach(case: Case, rng: random.Random) -> RankingLesson | None:
 
 def train(job: Job, config: Config) -> dict[str, float]:
     corpus = job.corpus
-    pools = {name: [Case(example) for example in pool] for name, pool in corpus.solved.items()}
+    pools = plain_cases(corpus.solved)
     pools["mined"] = [case for cases in job.cases(corpus.learnable, config.mined).values() for case in cases]
-    validation = {name: [Case(example) for example in pool] for name, pool in corpus.validation.items()}
-    return job.train("reflect", config, teach, pools, validation)
+    return job.train("reflect", config, teach, pools, plain_cases(corpus.validation))

@@ -15,7 +15,7 @@ from cellsight.models.loading import adapter_weights, choose_device, with_adapte
 from cellsight.training.config import Config
 
 Source = TypeVar("Source")
-Lesson = TypeVar("Lesson")
+Lesson = TypeVar("Lesson", contravariant=True)
 
 _CHECKPOINT_EVERY = 50
 _VALIDATION_EXAMPLES = 200
@@ -66,7 +66,7 @@ class Trainer:
             target_modules=list(backbone.LORA_TARGETS),
             modules_to_save=list(backbone.OWN_MODULES),
         )
-        self.model = with_adapter(backbone.network, start) if start else get_peft_model(backbone.network, lora)
+        self.model: Any = with_adapter(backbone.network, start) if start else get_peft_model(backbone.network, lora)
         self.model.to(*choose_device(device)).eval()  # no dropout: it costs time, and a run sees few epochs
         self.network = self.model.get_base_model()
         named = {name: weight for name, weight in self.model.named_parameters() if weight.requires_grad}

@@ -8,7 +8,7 @@ from fractions import Fraction
 from itertools import pairwise
 
 from cellsight.tables.errors import ProgramError
-from cellsight.tables.moments import DAY, format_duration, format_time
+from cellsight.tables.moments import DAY, format_duration, format_time, names_apart
 from cellsight.tables.programs.items import MAX_ITEMS, Item, Items, NoValueError, Run, pairs, same_scale
 from cellsight.tables.programs.selecting import identity
 from cellsight.tables.values import Value, number_value, truth_value
@@ -147,10 +147,12 @@ def rate(run: Run, end: Items, start: Items) -> Items:
     last, first = run.one(end), run.one(start)
     axis = int(last.place[0] == first.place[0])
     heads = run.layout.column_heads if axis else run.layout.row_heads
-    labels = [
-        run.one([run.item(cell.row, cell.col) for cell in heads(item.place[axis])[-1:]]) for item in (last, first)
-    ]
-    return [Item(number_value(_ratio(last.number - first.number, labels[0].number - labels[1].number)))]
+    labels = [run.item(cell.row, cell.col) for item in (last, first) for cell in heads(item.place[axis])[-1:]]
+    if len(run.read(labels)) < 2:
+        raise ProgramError("a rate needs a label at each end")
+    steps = names_apart(labels[1].value.text, labels[0].value.text)
+    distance = labels[0].number - labels[1].number if steps is None else Fraction(steps)
+    return [Item(number_value(_ratio(last.number - first.number, distance)))]
 
 
 def _points(run: Run, inputs: Items, outputs: Items) -> list[tuple[Item, Item]]:

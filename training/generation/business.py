@@ -46,6 +46,13 @@ def _period_header(script: Script) -> list[list[str]]:
     return [["", *[script.expand("<year_ended>")] * count]] * script.chance(0.35) + [header]
 
 
+def _with_change(rows: list[list[str]], header_rows: int, script: Script) -> list[list[str]]:
+    """Adds a column of percentages that questions on the periods must pass over."""
+    added = [""] * (header_rows - 1) + [script.pick("% Change", "Change (%)", "Variance %", "Growth")]
+    added += [f"{script.rng.uniform(-40, 60):.1f}%" if row[1] else "" for row in rows[header_rows:]]
+    return [[*row, text] for row, text in zip(rows, added, strict=True)]
+
+
 def statement(script: Script) -> Sheet:
     rng, synonyms = script.rng, Synonyms()
     header = _period_header(script)
@@ -76,6 +83,9 @@ def statement(script: Script) -> Sheet:
             label = f"Total {name}" if len(sections) > 1 or script.chance(0.5) else "Total"
             label = label.replace("regions", "sales")
             rows.append(line(label, [sum(column) + slip for column in zip(*amounts, strict=True)], sign))
+    compared = width < 4 and len(set(header[0][1:])) in (1, width) and script.chance(0.25)
+    if compared:
+        rows = _with_change(rows, len(header), script)
     table = Table.from_rows(rows, len(header), script.say("[|^{heading}|<companies>: {heading}]"))
     table = replace(table, notes=(script.expand("<unit_line>"),) * script.chance(0.3))
     for text in header[-1][1:]:
@@ -88,6 +98,7 @@ def statement(script: Script) -> Sheet:
         _with_groups(table) if len(header) > 1 else table, synonyms, script.pick("item", "line item", "category")
     )
     sheet.section = "series"
+    sheet.numeric = [col for col in sheet.numeric if col <= width]
     return sheet
 
 

@@ -86,18 +86,21 @@ def statistics(script: Script) -> Table:
     else:
         labels, corner = _occasions(script, count), script["period"]
         script.set(told="diaries", doer=script.expand("{article}<{members}>"), length=len(labels))
+    script.set(someone=script.rng.choice(labels) if corner != script.slots.get("period") else "a neighbor")
     return _grid(script, corner, labels, [script.say("<tally_header>")], script["sign"])
 
 
 def rates(script: Script) -> Table:
     _activity(script)
     count, step = script.rng.randint(4, 6), script.pick(1, 1, 1, 1, 2, 5, 10)
-    script.set(period=script.pick("year", "year", "year", "year", "week", "day"), length=count)
+    script.set(period=script.pick("year", "year", "year", "year", "week", "day", "day"), length=count)
     start = script.rng.randint(1950, 2020) if script["period"] == "year" else script.pick(0, 1)
     labels = [str(start + at * step) for at in range(count)]
     early = script.rng.randrange(count - 1)
     late = script.pick(early + 1, early + 1, script.rng.randrange(early + 1, count))
     prefix = "" if script["period"] == "year" else script["period"] + " "
+    if script["period"] == "day" and script.chance(0.7):
+        labels, prefix = script.run_of("days", count), ""
     script.set(a=prefix + labels[early], ra=f"r{early + 1}", b=prefix + labels[late], rb=f"r{late + 1}")
     script.set(doer=script.expand("{article}<{members}>"))
     return _grid(script, script["period"], labels, [script.say("<tally_header>")], script["sign"])
