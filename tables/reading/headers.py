@@ -128,7 +128,7 @@ def _continues_header(index: int, rows: list[list[Block]], lattice: Lattice, mar
     if row[0].cols.start > 0:
         return _heads_figures(row, index, lattice) or not marked
     above = rows[index - 1]
-    has_groups = len(above) < len(row) - 1 or any(len(block.cols) > 1 for block in above)
+    has_groups = len(above) + (0 if any(len(block.cols) > 1 for block in above) else 1) < len(row)
     return has_groups and _heads_figures(row[1:], index, lattice)
 
 
