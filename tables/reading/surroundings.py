@@ -44,6 +44,8 @@ def heading_lines(above: Sequence[Line], top: float, line_height: float) -> list
             # A sentence that leads into the table says what it holds.
             return heading or (paragraph[-2:] if paragraph[-1].text.endswith(":") else [])
         heading = paragraph + heading
+        if prose and heading[-1].text.endswith(":"):
+            break
     return heading
 
 
