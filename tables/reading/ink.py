@@ -16,6 +16,7 @@ FLAT_RUN = 2.2  # longer than any stroke of a letter
 HORIZONTAL_RULE = 2.6  # longer than an em dash
 VERTICAL_RULE = 1.8  # taller than a bracket
 LARGEST_LETTER = 5
+THINNEST_STROKE = 0.07
 MIN_LETTER_PIXELS = 4
 DEFAULT_LETTER_PIXELS = 10
 
@@ -133,7 +134,9 @@ def _letter_shaped(marks: np.ndarray, letter_height: float) -> np.ndarray:
     labels, stats = components(marks)
     width, height = stats[:, 2], stats[:, 3]
     is_letter = (np.maximum(width, height) < LARGEST_LETTER * letter_height) & (width < 3 * height)
-    is_letter &= (height < 8 * width) | (height < VERTICAL_RULE * letter_height)
+    # Large letters have thick strokes, which the corner of two rules has not.
+    is_stout = (height < 8 * width) & (stats[:, 4] > THINNEST_STROKE * height * (width + height))
+    is_letter &= is_stout | (height < VERTICAL_RULE * letter_height)
     one_line = (height > 0.7 * letter_height) & (height < 1.6 * letter_height)
     is_blurred_word = one_line & (stats[:, 4] > 0.4 * width * height)
     return np.concatenate([[False], is_letter | is_blurred_word])[labels]
