@@ -117,8 +117,17 @@ class Layout:
         if row in self.sections:
             own = [next(cell for cell in self.grid[row] if cell.text)]
         else:
-            own = [self.grid[row][self.label_column]]
+            own = [self._label(row)]
         return (self.row_heads(parent) if parent is not None else []) + [cell for cell in own if cell.text]
+
+    def _label(self, row: int) -> Cell:
+        """A label that is printed once for a run of rows names them all, if a second label tells them apart."""
+        col = self.label_column
+        second = self.values[row][col + 1 : col + 2]
+        if second and (second[0].kind == "text" or _YEAR.fullmatch(second[0].text)):
+            above = (self.grid[other][col] for other in range(row, self.header_rows - 1, -1))
+            return next((cell for cell in above if cell.text), self.grid[row][col])
+        return self.grid[row][col]
 
     def column_heads(self, col: int) -> list[Cell]:
         """The cells that name a column, from the top down."""

@@ -72,3 +72,14 @@ def test_the_stated_scale():
 
 def test_a_single_row_is_data():
     assert lay_out([["Cups", "4"]]).rows == [0]
+
+
+def test_a_label_printed_once_names_the_rows_below_it():
+    rows = [["Club", "Season", "Goals"], ["Arden", "2021", "4"], ["", "2022", "9"], ["", "", "13"]]
+    layout = Layout(Table.from_rows(rows))
+    assert [layout.row_path(row) for row in (1, 2, 3)] == ["Arden", "Arden", ""]
+
+
+def test_a_column_of_changes_is_not_one_more_year():
+    layout = Layout(Table.from_rows([["", "2023", "2022", "% Change"], ["Sales", "110", "100", "10%"]]))
+    assert layout.data_columns == [1, 2]
