@@ -9,14 +9,14 @@ from PIL import Image
 
 from cellsight.tables.box import Box
 from cellsight.tables.errors import PageError
-from cellsight.tables.reading import continuation
-from cellsight.tables.reading.images import ImageFile, Picture
-from cellsight.tables.reading.leader_dots import LEADER_END
-from cellsight.tables.reading.ocr import Ocr
-from cellsight.tables.reading.page import Piece, read_page
-from cellsight.tables.reading.pdf import PdfFile
-from cellsight.tables.reading.search import PageIndex
-from cellsight.tables.reading.sources import Content
+from cellsight.tables.reading.files.images import ImageFile, Picture
+from cellsight.tables.reading.files.pdf import PdfFile
+from cellsight.tables.reading.files.search import PageIndex
+from cellsight.tables.reading.files.sources import Content
+from cellsight.tables.reading.pages import continuation
+from cellsight.tables.reading.pages.leader_dots import LEADER_END
+from cellsight.tables.reading.pages.page import Piece, read_page
+from cellsight.tables.reading.recognition.ocr import Ocr
 from cellsight.tables.reading.view import Rect, View, crop
 from cellsight.tables.table import Cell, Table
 

@@ -4,8 +4,8 @@ import threading
 from collections import OrderedDict
 
 from cellsight.tables.reading.document import Document
-from cellsight.tables.reading.ocr import Ocr
-from cellsight.tables.reading.sources import Source, load
+from cellsight.tables.reading.files.sources import Source, load
+from cellsight.tables.reading.recognition.ocr import Ocr
 
 __all__ = ["Reader", "Source"]
 

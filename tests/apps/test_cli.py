@@ -8,7 +8,7 @@ from pictures import ANSWER, QUESTION, ROWS, draw_table, png
 from PIL import Image
 
 from cellsight.tables.reading.document import Document
-from cellsight.tables.reading.limits import MAX_BYTES
+from cellsight.tables.reading.files.limits import MAX_BYTES
 from cellsight.tables.table import Table
 
 CONTROLS = "\x1b]0;title\x07\x9b2J\u202e"

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont
 
-from cellsight.tables.reading.grid import read_grid
-from cellsight.tables.reading.ocr import Ocr
+from cellsight.tables.reading.grids.grid import read_grid
+from cellsight.tables.reading.recognition.ocr import Ocr
 from cellsight.tables.reading.words import Word
 
 OCR = Ocr()

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-from cellsight.tables.reading.ocr import Ocr
+from cellsight.tables.reading.recognition.ocr import Ocr
 
 OCR = Ocr()
 
@@ -114,7 +114,7 @@ def watch(event, args):
     if event == "import" and args[0] == "onnxruntime":
         seen.append(os.getenv("ORT_DISABLE_TELEMETRY"))
 sys.addaudithook(watch)
-from cellsight.tables.reading.ocr import Ocr
+from cellsight.tables.reading.recognition.ocr import Ocr
 ocr = Ocr()
 assert not seen
 ocr.recognise([numpy.zeros((20, 40, 3), "uint8")])

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from cellsight.tables.errors import InputError, LimitError, MissingFileError, PageError, UnreadableFileError
-from cellsight.tables.reading import limits
+from cellsight.tables.reading.files import limits
 from cellsight.tables.reading.reader import Reader
 
 

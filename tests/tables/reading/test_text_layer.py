@@ -6,7 +6,7 @@ import pypdfium2 as pdfium
 import pytest
 from reportlab.lib.utils import ImageReader
 
-from cellsight.tables.reading.ocr import Ocr
+from cellsight.tables.reading.recognition.ocr import Ocr
 
 
 @pytest.fixture

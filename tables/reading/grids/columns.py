@@ -8,7 +8,7 @@ from statistics import median
 
 import numpy as np
 
-from cellsight.tables.reading.blocks import Block, Line, Sheet, is_value
+from cellsight.tables.reading.grids.blocks import Block, Line, Sheet, is_value
 from cellsight.tables.reading.words import Word
 
 # Lengths are in ems.

@@ -9,10 +9,10 @@ from difflib import SequenceMatcher
 import cv2
 import numpy as np
 
-from cellsight.tables.reading.letters import find_letters, word_boxes
-from cellsight.tables.reading.ocr import Ocr
-from cellsight.tables.reading.page_lines import is_inside
-from cellsight.tables.reading.text_layer import UNKNOWN
+from cellsight.tables.reading.pages.letters import find_letters, word_boxes
+from cellsight.tables.reading.pages.page_lines import is_inside
+from cellsight.tables.reading.pages.text_layer import UNKNOWN
+from cellsight.tables.reading.recognition.ocr import Ocr
 from cellsight.tables.reading.view import Rect, crop
 from cellsight.tables.reading.words import Word
 

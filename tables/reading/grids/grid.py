@@ -6,18 +6,18 @@ from statistics import median
 
 import numpy as np
 
-from cellsight.tables.reading.blocks import Block, Sheet
-from cellsight.tables.reading.columns import find_borders, place_in_columns
-from cellsight.tables.reading.headers import count_header_rows, indent_levels
+from cellsight.tables.reading.grids.blocks import Block, Sheet
+from cellsight.tables.reading.grids.columns import find_borders, place_in_columns
+from cellsight.tables.reading.grids.headers import count_header_rows, indent_levels
+from cellsight.tables.reading.grids.lattice import Lattice
+from cellsight.tables.reading.grids.margins import split_margins
+from cellsight.tables.reading.grids.phrases import find_lines, without_leaders
+from cellsight.tables.reading.grids.rows import place_in_rows
+from cellsight.tables.reading.grids.rules import find_rules
+from cellsight.tables.reading.grids.spans import span_by_rules, span_centred, span_headings
+from cellsight.tables.reading.grids.wrapping import join_wrapped
 from cellsight.tables.reading.ink import separate_ink, to_grey
-from cellsight.tables.reading.lattice import Lattice
-from cellsight.tables.reading.margins import split_margins
-from cellsight.tables.reading.phrases import find_lines, without_leaders
-from cellsight.tables.reading.rows import place_in_rows
-from cellsight.tables.reading.rules import find_rules
-from cellsight.tables.reading.spans import span_by_rules, span_centred, span_headings
 from cellsight.tables.reading.words import Word
-from cellsight.tables.reading.wrapping import join_wrapped
 
 PixelBox = tuple[int, int, int, int]
 

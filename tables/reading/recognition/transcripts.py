@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from cellsight.tables.reading.strips import LONG_COMMA, SMALL_MARK, Strip
+from cellsight.tables.reading.recognition.strips import LONG_COMMA, SMALL_MARK, Strip
 from cellsight.tables.reading.words import Word
 
 # Lengths are multiples of the height of a capital letter.

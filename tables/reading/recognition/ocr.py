@@ -3,9 +3,9 @@
 import numpy as np
 
 from cellsight.tables.reading.ink import Ink, measure_letters, separate_ink, to_grey
-from cellsight.tables.reading.networks import Recogniser
-from cellsight.tables.reading.strips import Strip, find_strips
-from cellsight.tables.reading.transcripts import Character, glyph_boxes, punctuation, spell, to_words
+from cellsight.tables.reading.recognition.networks import Recogniser
+from cellsight.tables.reading.recognition.strips import Strip, find_strips
+from cellsight.tables.reading.recognition.transcripts import Character, glyph_boxes, punctuation, spell, to_words
 from cellsight.tables.reading.words import Word
 
 Margins = tuple[float, float, float]  # above, below and beside a strip, in letter heights

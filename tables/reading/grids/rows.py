@@ -4,7 +4,7 @@ from bisect import bisect
 from itertools import pairwise
 from statistics import median
 
-from cellsight.tables.reading.blocks import Block, Sheet, overlap
+from cellsight.tables.reading.grids.blocks import Block, Sheet, overlap
 
 # Lengths are in ems.
 CORE_INSET = 0.25  # blocks of one row overlap by more than their ascenders and descenders

@@ -6,8 +6,16 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from operator import attrgetter
 
-from cellsight.tables.reading.edges import Edges
-from cellsight.tables.reading.page_lines import LIST_MARKER, SOURCE_NOTE, Line, extent, is_inside, is_prose, is_value
+from cellsight.tables.reading.pages.edges import Edges
+from cellsight.tables.reading.pages.page_lines import (
+    LIST_MARKER,
+    SOURCE_NOTE,
+    Line,
+    extent,
+    is_inside,
+    is_prose,
+    is_value,
+)
 from cellsight.tables.reading.view import Rect
 from cellsight.tables.reading.words import Word
 

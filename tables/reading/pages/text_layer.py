@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from cellsight.tables.reading.pdf import Glyph
+from cellsight.tables.reading.files.pdf import Glyph
 from cellsight.tables.reading.view import View
 from cellsight.tables.reading.words import Word
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import product
 from statistics import median
 
-from cellsight.tables.reading.blocks import Block, Sheet
+from cellsight.tables.reading.grids.blocks import Block, Sheet
 
 # Lengths are in ems.
 ON_BORDER = 0.45

@@ -9,8 +9,8 @@ import numpy as np
 from PIL import Image
 
 from cellsight.tables.errors import InputError, MissingFileError, UnreadableFileError
-from cellsight.tables.reading import limits
-from cellsight.tables.reading.images import decoding, to_rgb
+from cellsight.tables.reading.files import limits
+from cellsight.tables.reading.files.images import decoding, to_rgb
 
 Source = str | os.PathLike | bytes | Image.Image | np.ndarray
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from cellsight.tables.reading.page import Piece
-from cellsight.tables.reading.page_lines import TABLE_CAPTION, is_value
+from cellsight.tables.reading.pages.page import Piece
+from cellsight.tables.reading.pages.page_lines import TABLE_CAPTION, is_value
 from cellsight.tables.table import Cell, Table
 
 # Shares of the page's height.

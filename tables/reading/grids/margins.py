@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from cellsight.tables.reading.blocks import Block, Line, Sheet
+from cellsight.tables.reading.grids.blocks import Block, Line, Sheet
 
 CENTRING = 0.8  # ems
 _CAPTION_LABEL = re.compile(r"(table|tab\.|exhibit|schedule|figure)\s*[\w.\-–]*\d[\w.:]*", re.IGNORECASE)

@@ -7,12 +7,12 @@ from itertools import pairwise
 import numpy as np
 
 from cellsight.tables.box import Box
-from cellsight.tables.reading.grid import Grid, GridCell, PixelBox, read_grid
-from cellsight.tables.reading.leader_dots import without_leader_dots
-from cellsight.tables.reading.ocr import Ocr
-from cellsight.tables.reading.page_text import read_text
-from cellsight.tables.reading.pdf import Glyph
-from cellsight.tables.reading.regions import Region, find_regions
+from cellsight.tables.reading.files.pdf import Glyph
+from cellsight.tables.reading.grids.grid import Grid, GridCell, PixelBox, read_grid
+from cellsight.tables.reading.pages.leader_dots import without_leader_dots
+from cellsight.tables.reading.pages.page_text import read_text
+from cellsight.tables.reading.pages.regions import Region, find_regions
+from cellsight.tables.reading.recognition.ocr import Ocr
 from cellsight.tables.reading.view import Rect, View
 from cellsight.tables.reading.words import Word
 from cellsight.tables.table import Cell, Table

@@ -8,7 +8,7 @@ from statistics import median
 
 import numpy as np
 
-from cellsight.tables.reading.blocks import Block, Line, Sheet, overlap
+from cellsight.tables.reading.grids.blocks import Block, Line, Sheet, overlap
 
 # Pitches run from the centre of a line to the centre of the next, in ems.
 MIN_LEADING = 1.2

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from cellsight.tables.reading.page_lines import FIGURE_CAPTION, SOURCE_NOTE, TABLE_CAPTION, Line, is_prose
+from cellsight.tables.reading.pages.page_lines import FIGURE_CAPTION, SOURCE_NOTE, TABLE_CAPTION, Line, is_prose
 
 # Blank space in line heights.
 MAX_TITLE_DISTANCE = 5.0

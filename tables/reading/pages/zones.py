@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from cellsight.tables.reading.edges import Edges
-from cellsight.tables.reading.page_lines import extent, group_lines, is_inside, is_prose
+from cellsight.tables.reading.pages.edges import Edges
+from cellsight.tables.reading.pages.page_lines import extent, group_lines, is_inside, is_prose
 from cellsight.tables.reading.view import Rect
 from cellsight.tables.reading.words import Word
 

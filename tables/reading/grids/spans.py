@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from cellsight.tables.reading.blocks import Block
-from cellsight.tables.reading.lattice import Lattice
+from cellsight.tables.reading.grids.blocks import Block
+from cellsight.tables.reading.grids.lattice import Lattice
 
 # Costs and lengths are in ems.
 HEADLESS_COLUMN_COST = 1.5

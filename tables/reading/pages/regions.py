@@ -9,13 +9,21 @@ from itertools import pairwise
 
 import numpy as np
 
-from cellsight.tables.reading import surroundings
-from cellsight.tables.reading.edges import Edges, find_edges
-from cellsight.tables.reading.page_blocks import MAX_BLANK, WIDE_RULE, BlockFinder
-from cellsight.tables.reading.page_lines import TYPED_RULE, Line, extent, group_lines, is_inside, is_prose, join_phrases
+from cellsight.tables.reading.pages import surroundings
+from cellsight.tables.reading.pages.edges import Edges, find_edges
+from cellsight.tables.reading.pages.page_blocks import MAX_BLANK, WIDE_RULE, BlockFinder
+from cellsight.tables.reading.pages.page_lines import (
+    TYPED_RULE,
+    Line,
+    extent,
+    group_lines,
+    is_inside,
+    is_prose,
+    join_phrases,
+)
+from cellsight.tables.reading.pages.zones import split_zones
 from cellsight.tables.reading.view import Rect
 from cellsight.tables.reading.words import Word
-from cellsight.tables.reading.zones import split_zones
 
 MARGIN = 0.5  # line heights around a table's text
 RULE_REACH = 1.8  # line heights from the text to the table's first or last rule

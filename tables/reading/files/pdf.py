@@ -15,7 +15,7 @@ import pypdfium2.raw as pdfium_c
 from PIL import Image
 
 from cellsight.tables.errors import UnreadableFileError
-from cellsight.tables.reading import limits
+from cellsight.tables.reading.files import limits
 
 TEXT_ZOOM = 2.0  # pixels a point for a page of ordinary type
 SCAN_ZOOM = 200 / 72

@@ -5,9 +5,9 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from cellsight.tables.reading.letters import Letters, find_letters, word_boxes
-from cellsight.tables.reading.ocr import Ocr
-from cellsight.tables.reading.skew import straightening
+from cellsight.tables.reading.pages.letters import Letters, find_letters, word_boxes
+from cellsight.tables.reading.pages.skew import straightening
+from cellsight.tables.reading.recognition.ocr import Ocr
 from cellsight.tables.reading.view import Rect, View, crop
 
 MAX_SURVEY_PIXELS = 4_000_000

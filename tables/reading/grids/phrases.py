@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from statistics import mean, pstdev
 
-from cellsight.tables.reading.blocks import Block, Line, Sheet
+from cellsight.tables.reading.grids.blocks import Block, Line, Sheet
 from cellsight.tables.reading.words import Word
 
 # Lengths are in ems.

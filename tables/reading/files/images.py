@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from cellsight.tables.errors import CellsightError, LimitError, UnreadableFileError
-from cellsight.tables.reading import limits
+from cellsight.tables.reading.files import limits
 
 PAGED_FORMATS = {"TIFF", "DCX"}  # the frames of other formats are animation, layers or previews
 SCRIPT_FORMATS = {"EPS"}  # Pillow would hand these to Ghostscript, which runs them

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from cellsight.tables.reading.edges import Edges
+from cellsight.tables.reading.pages.edges import Edges
 from cellsight.tables.reading.view import Rect
 from cellsight.tables.reading.words import Word
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from cellsight.tables.reading.grids.rules import Rules
 from cellsight.tables.reading.ink import Ink
-from cellsight.tables.reading.rules import Rules
 from cellsight.tables.reading.words import Word
 
 _NUMBER = re.compile(r"[^\w]*\d[\d\W]*(?:[a-zA-Z]{1,2}\b[\d\W]*|[eE][-+−]?\d+|[AaPp]\.?[Mm]\.?)?")

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from cellsight.tables.reading import layer_check
-from cellsight.tables.reading.edges import find_edges
-from cellsight.tables.reading.ocr import Ocr
-from cellsight.tables.reading.page_lines import extent, group_lines, is_inside, join_phrases
-from cellsight.tables.reading.pdf import Glyph
-from cellsight.tables.reading.straighten import upright_views
-from cellsight.tables.reading.text_layer import layer_words
+from cellsight.tables.reading.files.pdf import Glyph
+from cellsight.tables.reading.pages import layer_check
+from cellsight.tables.reading.pages.edges import find_edges
+from cellsight.tables.reading.pages.page_lines import extent, group_lines, is_inside, join_phrases
+from cellsight.tables.reading.pages.straighten import upright_views
+from cellsight.tables.reading.pages.text_layer import layer_words
+from cellsight.tables.reading.recognition.ocr import Ocr
 from cellsight.tables.reading.view import View, crop
 from cellsight.tables.reading.words import Word
 

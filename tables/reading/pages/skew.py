@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from cellsight.tables.reading.letters import Letters
+from cellsight.tables.reading.pages.letters import Letters
 
 SAMPLED_POINTS = 12_000
 MIN_LETTERS = 12

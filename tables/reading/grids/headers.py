@@ -4,8 +4,8 @@ import re
 from math import inf
 from statistics import median
 
-from cellsight.tables.reading.blocks import Block
-from cellsight.tables.reading.lattice import Lattice
+from cellsight.tables.reading.grids.blocks import Block
+from cellsight.tables.reading.grids.lattice import Lattice
 
 MAX_HEADER_ROWS = 6
 SHADE_CONTRAST = 6  # grey levels

@@ -1,0 +1,1 @@
+"""Sources, image files and PDFs: from what the caller gave to pages."""

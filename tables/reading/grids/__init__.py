@@ -1,0 +1,1 @@
+"""From the words and the picture of one table to its cells."""
