@@ -7,11 +7,8 @@ Each answer under load must equal the one that a lone client got, so this measur
 
 import argparse
 import json
-import os
 import statistics
-import subprocess
 import sys
-import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import cycle, islice
@@ -20,6 +17,7 @@ from typing import Any
 
 import httpx
 import psutil
+from serving import ask, running_service
 from tqdm import tqdm
 
 from cellsight.training.evaluation.matching import is_correct
@@ -27,13 +25,6 @@ from cellsight.training.questions import Question, read_questions
 
 EXAMPLES = Path(__file__).parents[1] / "examples" / "questions.jsonl"
 MEMORY_SAMPLES = 10
-
-
-def ask(client: httpx.Client, row: Question) -> dict[str, Any]:
-    """The result without its timings, or the error."""
-    fields = {"question": row.question, "page": str(row.page or "")}
-    body = client.post("/ask", files={"file": row.file.read_bytes()}, data=fields).json()
-    return {name: value for name, value in body.items() if name != "trace"}
 
 
 def measure(
@@ -73,23 +64,10 @@ def main() -> int:
     parser.add_argument("--clients", type=int, default=16)
     parser.add_argument("--requests", type=int, default=1000)
     parser.add_argument("--questions", type=Path, default=EXAMPLES)
-    parser.add_argument("--module", default="cellsight", help="the module that provides the serve command")
     arguments, serve_options = parser.parse_known_args()
     rows = read_questions(arguments.questions)
-    command = [sys.executable, "-m", arguments.module, "serve", "--port", "0", *serve_options]
-    with subprocess.Popen(
-        command, stderr=subprocess.PIPE, text=True, env=os.environ | {"CELLSIGHT_TOKEN": ""}
-    ) as server:
-        try:
-            assert server.stderr
-            greeting = server.stderr.readline()
-            if not greeting.startswith("serving on"):
-                raise SystemExit(greeting)
-            threading.Thread(target=sys.stderr.writelines, args=(server.stderr,), daemon=True).start()
-            with httpx.Client(base_url=greeting.split()[-1], timeout=600, trust_env=False) as client:
-                figures = measure(client, psutil.Process(server.pid), rows, arguments.clients, arguments.requests)
-        finally:
-            server.terminate()
+    with running_service(*serve_options) as (client, server):
+        figures = measure(client, server, rows, arguments.clients, arguments.requests)
     print(json.dumps(figures))
     return int(bool(figures["failed"] or figures["wrong_under_load"]))
 

@@ -1,13 +1,13 @@
 """Fits the bundle's confidence on held-out examples, which no adapter was trained on."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 import torch
 from tqdm import tqdm
 
 from cellsight.models.backend import Backend
-from cellsight.models.bundle import Calibration
+from cellsight.models.bundle import Calibration, Signal
 from cellsight.nodes import correct, reflect
 from cellsight.nodes.confidence import confidence
 from cellsight.nodes.shortlist import Shortlist
@@ -41,7 +41,7 @@ def candidates(backend: Backend, case: Case) -> list[Candidate]:
 def fit(questions: Sequence[Sequence[Candidate]]) -> Calibration:
     """Logistic regression with a ridge, by Newton's method."""
     rows = [candidate for question in questions for candidate in question]
-    names = list(rows[0].signals)
+    names = [name for name in get_args(Signal) if name in rows[0].signals]
     x = torch.tensor([[1.0, *(row.signals[name] for name in names)] for row in rows], dtype=torch.float64)
     y = torch.tensor([row.right for row in rows], dtype=torch.float64)
     weights = torch.zeros(len(names) + 1, dtype=torch.float64)

@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from cellsight.models.bundle import WEIGHTS
 from cellsight.models.loading import adapter_weights, choose_device, with_adapter
+from cellsight.tables.errors import InputError
 from cellsight.training.config import Config
 
 Source = TypeVar("Source")
@@ -36,6 +37,8 @@ class Objective(Protocol[Lesson]):
 def schedule(pools: Mapping[str, Sequence[Source]], config: Config) -> list[Source]:
     """Every step's examples, in the mixture's shares. A source repeats only once it has been used up."""
     shares = {name: share for name, share in config.mixture.items() if pools.get(name)}
+    if not shares:
+        raise InputError(f"there are no examples from any of {', '.join(config.mixture)}")
     rng = random.Random(config.seed)
     queues: dict[str, list[Source]] = {name: [] for name in shares}
     order = []
