@@ -107,6 +107,7 @@ def _train(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--data", type=Path, metavar="DIR", help="the folder of public training data")
     parser.add_argument("--questions", type=Path, metavar="FILE", help="your own questions and answers to fine-tune on")
     parser.add_argument("--config", type=Path, metavar="FILE", help="training settings in TOML")
+    parser.add_argument("--exclude", type=Path, nargs="+", default=[], metavar="LIST", help="questions to keep out")
     _add_bundle_options(parser)
 
 

@@ -3,7 +3,7 @@
 import hashlib
 import pickle
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from cellsight.training.calibration import calibrate
 from cellsight.training.config import Config, load_config
 from cellsight.training.corpus import Corpus
 from cellsight.training.data import public
+from cellsight.training.duplicates import without_duplicates
 from cellsight.training.example import Example
 from cellsight.training.generation.generate import generate
 from cellsight.training.job import Job
@@ -37,7 +38,7 @@ _REHEARSED = 4_000  # generated examples mixed into a fine-tuning run, so that i
 _CALIBRATED_ON = {"hitab": 600, "wtq": 400, "tatqa": 100, "tabfact": 200, "school": 300, "business": 150, "real": 100}
 
 
-def _examples(data: Path | None, questions: Path | None) -> list[Example]:
+def _examples(data: Path | None, questions: Path | None, exclude: Sequence[Path]) -> list[Example]:
     examples = list(own_examples(questions)) if questions else []
     if questions and not any(example.program for example in examples):
         raise InputError(f"no program was found for any question of {questions}, so there is nothing to learn")
@@ -48,22 +49,23 @@ def _examples(data: Path | None, questions: Path | None) -> list[Example]:
     count = _REHEARSED if questions else _GENERATED
     examples += tqdm(generate(count, seed=1, real_tables=tables), "generating", count, mininterval=1)
     return [
-        example if not example.program or teachable(example) else replace(example, program="") for example in examples
+        example if not example.program or teachable(example) else replace(example, program="")
+        for example in without_duplicates(examples, exclude)
     ]
 
 
-def _work_folder(output: Path, data: Path | None, questions: Path | None, base: Path | None) -> Path:
+def _work_folder(output: Path, questions: Path | None, *others: Path | None) -> Path:
     """One folder for each set of inputs, so that a run never resumes from another's checkpoints."""
-    inputs = hashlib.sha256(repr([path and path.resolve() for path in (data, questions, base)]).encode())
+    inputs = hashlib.sha256(repr([path and path.resolve() for path in (questions, *others)]).encode())
     if questions and questions.is_file():
         inputs.update(questions.read_bytes())
     return output / "work" / inputs.hexdigest()[:8]
 
 
-def _corpus(work: Path, data: Path | None, questions: Path | None) -> Corpus:
+def _corpus(work: Path, data: Path | None, questions: Path | None, exclude: Sequence[Path]) -> Corpus:
     store = work / "examples.pickle"
     if not store.exists():
-        content = pickle.dumps(_examples(data, questions))
+        content = pickle.dumps(_examples(data, questions, exclude))
         work.mkdir(parents=True, exist_ok=True)
         store.with_suffix(".part").write_bytes(content)
         store.with_suffix(".part").replace(store)
@@ -85,10 +87,12 @@ def train(
     config: Path | None = None,
     adapters: Path | None = None,
     device: str | None = None,
+    exclude: Sequence[Path] = (),
 ) -> dict[str, dict[str, float]]:
     """Runs one stage, or "all", and returns each one's held-out scores. Run it again to resume.
 
     With `questions` or `adapters`, it fine-tunes a copy of that bundle (the shipped one by default).
+    A question that is also in one of the `exclude` lists is left out.
     """
     if stage not in (*NODES, "calibrate", "all"):
         raise InputError(f"there is no stage {stage!r}")
@@ -103,8 +107,8 @@ def train(
             raise InputError("the output folder must differ from the bundle that is fine-tuned")
     nodes = [node for node in NODES if stage in (node, "all")]
     configs = {node: load_config(node, config, fine_tuning=bool(questions)) for node in nodes}
-    work = _work_folder(output, data, questions, base)
-    job = Job(_corpus(work, data, questions), output, work, device, base)
+    work = _work_folder(output, questions, data, base, *exclude)
+    job = Job(_corpus(work, data, questions, exclude), output, work, device, base)
     if base and not (output / MANIFEST).exists():
         for node in NODES:
             shutil.copytree(base / node, output / node, dirs_exist_ok=True)

@@ -15,6 +15,7 @@ def run(arguments: Namespace) -> None:
         config=arguments.config,
         adapters=arguments.adapters,
         device=arguments.device,
+        exclude=arguments.exclude,
     )
     rows = [[stage, name, f"{value:.4g}"] for stage, found in scores.items() for name, value in found.items()]
     say(*aligned(rows, figures=False))

@@ -102,7 +102,7 @@ def test_train_hands_over_to_the_recipe(command, monkeypatch, tmp_path):
     del sys.modules["cellsight.apps.commands.train"]
     assert (status, output.split()) == (0, ["locate", "accuracy", "0.75"])
     unset = dict.fromkeys(("data", "questions", "config", "adapters"))
-    assert calls == [{"stage": "locate", "output": tmp_path, "device": "cpu"} | unset]
+    assert calls == [{"stage": "locate", "output": tmp_path, "device": "cpu", "exclude": []} | unset]
 
 
 def test_help_imports_nothing_heavy(run_python):

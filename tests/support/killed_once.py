@@ -1,4 +1,4 @@
-"""`killed_once MODEL GRAVE ARGUMENT...`: the command, but the first agent to be asked about plums is killed."""
+"""`killed_once GRAVE ARGUMENT...`: the command, but the first agent to be asked about plums is killed."""
 
 import os
 import signal
@@ -6,15 +6,13 @@ import sys
 from functools import partial
 from pathlib import Path
 
-from scripted import Scripted
-
 import cellsight
 from cellsight.agent import Agent
 from cellsight.apps.cli import main
 
 
-def mortal_agent(model, grave):
-    agent = Agent(Scripted() if model == "scripted" else "compact")
+def mortal_agent(grave):
+    agent = Agent()
     invoke = agent.invoke
 
     def invoke_or_die(document, question, page):
@@ -28,5 +26,5 @@ def mortal_agent(model, grave):
 
 
 if __name__ == "__main__":
-    cellsight.Agent = partial(mortal_agent, sys.argv[1], Path(sys.argv[2]))
-    raise SystemExit(main(sys.argv[3:]))
+    cellsight.Agent = partial(mortal_agent, Path(sys.argv[1]))
+    raise SystemExit(main(sys.argv[2:]))

@@ -9,11 +9,11 @@ from cellsight.tables.programs.executor import execute
 from cellsight.tables.programs.syntax import Column, Row, parse
 from cellsight.tables.table import Cell, Table
 from cellsight.training.generation.generate import FORMS, SCHOOL, generate
-from cellsight.training.generation.grounding import ground, nested
 from cellsight.training.generation.school_money import plural
 from cellsight.training.generation.sheets import Sheet
 from cellsight.training.generation.variations import mentions, transposed, transposed_program, without_line
 from cellsight.training.generation.wording import MissingSlotError, Script
+from cellsight.training.grounding import ground, nested
 
 CLUBS = Table.from_rows(
     [

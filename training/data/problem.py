@@ -11,9 +11,9 @@ from cellsight.tables.mentions import Mention, numbers_in
 from cellsight.tables.programs.executor import execute
 from cellsight.tables.programs.syntax import parse
 from cellsight.tables.table import Cell
-from cellsight.training.data.writing import MOST_NUMBERS, is_writable
 from cellsight.training.evaluation.matching import is_correct
 from cellsight.training.example import Answer, Example
+from cellsight.training.grounding import MAX_NUMBERS, is_writable
 
 
 class Problem:
@@ -26,7 +26,7 @@ class Problem:
 
     @cached_property
     def numbers(self) -> list[Mention]:
-        return numbers_in(self.question)[:MOST_NUMBERS]
+        return numbers_in(self.question)[:MAX_NUMBERS]
 
     @cached_property
     def answer_cells(self) -> list[list[Cell]]:

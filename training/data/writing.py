@@ -1,17 +1,11 @@
-"""Spells programs in their canonical idioms, and knows which ones a small model can write."""
+"""Spells programs in their canonical idioms."""
 
 from collections.abc import Sequence
 
 from cellsight.tables.layout import Layout
-from cellsight.tables.mentions import alternatives_in, numbers_in, phrase_in
 from cellsight.tables.programs.items import Position
-from cellsight.tables.programs.syntax import Call, Column, Constant, Program, Row, terms
-
-MOST_ROWS = 5
-MOST_COLUMNS = 4
-MOST_TERMS = 24
-MOST_NUMBERS = 8
-FIXED_CONSTANTS = ("0", "1", "2", "100")
+from cellsight.tables.programs.syntax import Constant
+from cellsight.training.grounding import nested
 
 
 def constant(text: str) -> str:
@@ -19,7 +13,7 @@ def constant(text: str) -> str:
 
 
 def nest(parts: Sequence[str], operation: str = "and") -> str:
-    return parts[0] if len(parts) == 1 else f"{operation}({parts[0]}, {nest(parts[1:], operation)})"
+    return nested(operation, parts)
 
 
 def at(position: Position) -> str:
@@ -48,37 +42,3 @@ def gathered(cells: Sequence[Position], layout: Layout) -> str:
         if columns[-1] - columns[0] == len(columns) - 1:
             return f"at(r{rows[0]}, span(c{columns[0]}, c{columns[-1]}))"
     return listed(cells)
-
-
-def is_writable(program: Program, question: str, layout: Layout) -> bool:
-    """Whether a program is small enough, and takes its constants from the question."""
-    parts = list(terms(program))
-    rows = {part for part in parts if isinstance(part, Row)}
-    columns = {part for part in parts if isinstance(part, Column)}
-    if len(parts) > MOST_TERMS or len(rows) > MOST_ROWS or len(columns) > MOST_COLUMNS:
-        return False
-    numbers = [mention.text for mention in numbers_in(question)[:MOST_NUMBERS]]
-    return _is_grounded(program, {*FIXED_CONSTANTS, *numbers, *alternatives_in(question)}, question, layout)
-
-
-def _is_grounded(program: Program, offered: set[str], question: str, layout: Layout) -> bool:
-    match program:
-        case Constant(text):
-            return text in offered
-        case Call("matching", (items, Constant(text))) if (col := _column_of(items)) is not None:
-            phrase = phrase_in(question, layout, col)
-            return phrase is not None and phrase.text == text and _is_grounded(items, offered, question, layout)
-        case Call(_, arguments):
-            return all(_is_grounded(argument, offered, question, layout) for argument in arguments)
-    return True
-
-
-def _column_of(program: Program) -> int | None:
-    match program:
-        case Column(index):
-            return index
-        case Call("at", (_, columns)):
-            return _column_of(columns)
-        case Call(_, (first, *_)):
-            return _column_of(first)
-    return None

@@ -14,10 +14,10 @@ from cellsight.tables.table import Table
 from cellsight.tables.text import content_words
 from cellsight.training.example import Example
 from cellsight.training.generation import business, school_data, school_money, school_times
-from cellsight.training.generation.grounding import ground
 from cellsight.training.generation.sheets import Sheet
 from cellsight.training.generation.variations import mentions, transposed, transposed_program, without_line
 from cellsight.training.generation.wording import MissingSlotError, Script, wording
+from cellsight.training.grounding import ground
 
 # Percentages of the mix. A family's questions are in the section that has its name.
 SCHOOL: dict[Callable[[Script], Table], float] = {

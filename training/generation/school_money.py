@@ -4,8 +4,8 @@ import re
 from itertools import product
 
 from cellsight.tables.table import Table
-from cellsight.training.generation.grounding import nested
 from cellsight.training.generation.wording import Script, tidy
+from cellsight.training.grounding import nested
 
 NUMBER_WORDS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 

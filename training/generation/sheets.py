@@ -9,9 +9,9 @@ from cellsight.tables.layout import Layout
 from cellsight.tables.table import Cell, Table
 from cellsight.tables.text import content_words, words
 from cellsight.tables.values import Kind, number_value, parse_value
-from cellsight.training.generation.grounding import nested
 from cellsight.training.generation.school_money import listed, spelled
 from cellsight.training.generation.wording import Script
+from cellsight.training.grounding import nested
 
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _ASIDE = re.compile(r"\s*(?:\([^()]*\)|\[[^]]*\]|[*†‡:]+$)")

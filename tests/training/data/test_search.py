@@ -4,8 +4,8 @@ from cellsight.tables.layout import Layout
 from cellsight.tables.programs.syntax import parse
 from cellsight.tables.table import Table
 from cellsight.training.data.search import find_program
-from cellsight.training.data.writing import is_writable
 from cellsight.training.example import Example
+from cellsight.training.grounding import is_writable
 
 RACE = Table.from_rows(
     [

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from cellsight.models import symbols
 from cellsight.tables.errors import ProgramError
 from cellsight.tables.layout import Layout
 from cellsight.tables.mentions import alternatives_in, numbers_in, phrase_in
@@ -9,8 +10,8 @@ from cellsight.tables.programs.syntax import Call, Column, Constant, Program, Ro
 from cellsight.tables.text import words
 from cellsight.tables.values import parse_value
 
-MAX_ROWS, MAX_COLUMNS, MAX_TERMS, MAX_NUMBERS = 5, 4, 24, 8
-FREE_CONSTANTS = ("0", "1", "2", "100")
+MAX_ROWS, MAX_COLUMNS, MAX_NUMBERS = len(symbols.ROWS), len(symbols.COLUMNS), len(symbols.NUMBERS)
+MAX_TERMS = 24
 
 
 def nested(operation: str, parts: Sequence[str]) -> str:
@@ -27,13 +28,21 @@ def ground(program: Program, question: str, layout: Layout) -> Program:
     return _respell(program, question, layout)
 
 
+def is_writable(program: Program, question: str, layout: Layout) -> bool:
+    try:
+        ground(program, question, layout)
+    except ProgramError:
+        return False
+    return True
+
+
 def _respell(program: Program, question: str, layout: Layout) -> Program:
     match program:
         case Constant(text):
             return Constant(_number(text, question))
         case Call("matching", (cells, Constant(text))):
-            column = [part for part in terms(cells) if isinstance(part, Column)][-1]
-            phrase = phrase_in(question, layout, column.index)
+            columns = [part for part in terms(cells) if isinstance(part, Column)]
+            phrase = phrase_in(question, layout, columns[-1].index) if columns else None
             if phrase is None or words(phrase.text) != words(text):
                 raise ProgramError(f"the question's phrase is not {text!r}")
             return Call("matching", (_respell(cells, question, layout), Constant(phrase.text)))
@@ -53,6 +62,6 @@ def _number(text: str, question: str) -> str:
         same_words = question[mention.start : mention.end].casefold() == text.casefold()
         if same_words or (offered.kind, offered.number) == (wanted.kind, wanted.number):
             return mention.text
-    if text not in FREE_CONSTANTS:
+    if text not in symbols.CONSTANTS.values():
         raise ProgramError(f"the question does not mention {text!r}")
     return text
