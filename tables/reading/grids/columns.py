@@ -9,6 +9,7 @@ from statistics import median
 import numpy as np
 
 from cellsight.tables.reading.grids.blocks import Block, Line, Sheet, is_value
+from cellsight.tables.reading.grids.wrapping import MAX_LEADING
 from cellsight.tables.reading.words import Word
 
 # Lengths are in ems.
@@ -61,11 +62,14 @@ def find_borders(lines: list[Line], sheet: Sheet) -> list[float]:
 
 def place_in_columns(lines: list[Line], borders: list[float], sheet: Sheet) -> list[Line]:
     """The lines with one block to a cell, each knowing its columns."""
-    placed = []
+    placed: list[Line] = []
     anchors = _anchors(lines, borders)
     for line in lines:
         cells: Line = []
-        for block in (part for phrase in line for part in _split_at_borders(phrase, borders, anchors, sheet)):
+        phrases = [part for phrase in line for part in _split_at_borders(phrase, borders, anchors, sheet)]
+        for block in (
+            part for phrase in phrases for part in _split_under(phrase, placed[-1] if placed else [], borders, sheet)
+        ):
             inset = min(MAX_OVERHANG * sheet.em, (block.x2 - block.x1) / 5)
             block.cols = range(bisect(borders, block.x1 + inset), bisect(borders, block.x2 - inset) + 1)
             if cells and block.cols.start < cells[-1].cols.stop and not _yield_column(cells[-1], block, borders):
@@ -171,6 +175,24 @@ def _split_at_borders(phrase: Block, borders: list[float], anchors: dict[int, np
     # Where columns are ruled, a phrase that no rule runs through spans them.
     is_ruled = any(rule.position in borders for rule in sheet.vertical.between(phrase.x1, phrase.x2))
     return parts(cuts if not is_ruled and all(map(is_aligned, parts(cuts))) else wide)
+
+
+def _split_under(phrase: Block, above: Line, borders: list[float], sheet: Sheet) -> list[Block]:
+    """Parts the last lines of neighbouring headings, each of which is centred under its own first line."""
+    heads = [block for block in above if phrase.x1 < block.centre_x < phrase.x2]
+    if len(heads) < 2 or bisect(borders, phrase.x1) == bisect(borders, phrase.x2):
+        return [phrase]
+    if any(head.is_value or phrase.centre_y - head.centre_y > MAX_LEADING * sheet.em for head in heads):
+        return [phrase]
+    words = [single for word in phrase.words for single in _single_words(word, sheet)]
+    parts, start = [], 0
+    for head in heads:
+        candidates = (Block(words[start:stop]) for stop in range(start + 1, len(words) + 1))
+        if not (part := next((c for c in candidates if abs(c.centre_x - head.centre_x) < ALIGNED * sheet.em), None)):
+            return [phrase]
+        parts.append(part)
+        start += len(part.words)
+    return parts if start == len(words) else [phrase]
 
 
 def _single_words(phrase: Word, sheet: Sheet) -> list[Word]:

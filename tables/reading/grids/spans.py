@@ -62,7 +62,7 @@ def span_centred(lattice: Lattice, header_rows: int) -> None:
             lattice.grow(block, block.rows, max(_reach(block, lattice), key=len))
         elif len(block.cols) > 1 or min(abs(x - block.centre_x) for x in lattice.xs) < ON_BORDER * lattice.sheet.em:
             centred = [cols for cols in _reach(block, lattice) if _off_centre(block, cols, lattice) < CENTRING]
-            lattice.grow(block, block.rows, max(centred, key=len, default=block.cols))
+            lattice.grow(block, block.rows, max([block.cols, *centred], key=len))
     for col in lattice.cols[:-1]:
         column = list(dict.fromkeys(lattice.below(header_rows, col)))
         if col > 0 and sum(block.is_value for block in column) > len(column) / 2:

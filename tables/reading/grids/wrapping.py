@@ -3,12 +3,11 @@
 import re
 from bisect import bisect
 from collections import Counter
-from dataclasses import dataclass
-from statistics import median
 
 import numpy as np
 
 from cellsight.tables.reading.grids.blocks import Block, Line, Sheet, overlap
+from cellsight.tables.reading.grids.stacks import Pair, stacked_pairs
 
 # Pitches run from the centre of a line to the centre of the next, in ems.
 MIN_LEADING = 1.2
@@ -18,40 +17,15 @@ MAX_ROW_PITCH = 3.5
 TIGHTER_THAN_ROWS = 0.87
 PADDED_ROW_PITCH = 1.6
 MISALIGNED = 0.7
-UNDERLINE_SLACK = 0.3
 MAX_HEADER_LINES = 8
 MIN_RULED_ROWS = 3
 
 _UNFINISHED = re.compile(r"(\b(and|or|of|the|to|in|for|with|by|from|on|at|per|a)|[,&/(]|\w-)$")
 
 
-@dataclass(frozen=True)
-class _Pair:
-    """Two blocks, one right above the other, with no rule between them."""
-
-    upper: Block
-    lower: Block
-    upper_line: Line
-    lower_line: Line
-    had_room: bool  # for the lower block's first word, so the text did not have to wrap
-
-    @property
-    def pitch(self) -> float:
-        return _level(self.lower_line) - _level(self.upper_line)
-
-    @property
-    def stacks_values(self) -> bool:
-        return self.upper.is_value and self.lower.is_value and not _is_aside(self.upper, self.lower)
-
-    @property
-    def starts_record(self) -> bool:
-        """Whether the lower line has a label of its own, and a figure under a figure."""
-        return self.stacks_values and self.lower_line[0].cols.start == 0 and len(self.lower_line) > 1
-
-
 def join_wrapped(lines: list[Line], sheet: Sheet) -> list[Block]:
     """One block for each cell that has text."""
-    pairs = _stacked_pairs(lines, sheet)
+    pairs = stacked_pairs(lines, sheet)
     blocks = [block for line in lines for block in line]
     cuts = _row_rules(blocks, sheet)
     single_rows = _bands_of_one_row(lines, pairs, cuts)
@@ -71,6 +45,8 @@ def join_wrapped(lines: list[Line], sheet: Sheet) -> list[Block]:
         close = pair.pitch < max_leading
         if in_header and (_heads_several(pair) or _is_group_heading(pair, sheet.em)):
             wraps = False
+        elif not in_header and pair.upper.cols != pair.lower.cols and (pair.upper.is_value or pair.lower.is_value):
+            wraps = False  # a label that overhangs the figures of the next column
         elif same_band and band in single_rows and not in_header:
             # As far apart as ruled rows are, with padding: the rule between them was too faint to find.
             wraps = pair.pitch < max(TIGHTER_THAN_ROWS * lowest_band, PADDED_ROW_PITCH * sheet.em)
@@ -90,50 +66,6 @@ def join_wrapped(lines: list[Line], sheet: Sheet) -> list[Block]:
     return [block for block in blocks if block not in absorbed]
 
 
-def _stacked_pairs(lines: list[Line], sheet: Sheet) -> list[_Pair]:
-    extents: dict[range, tuple[float, float]] = {}
-    for block in (block for line in lines for block in line):
-        left, right = extents.get(block.cols, (block.x1, block.x2))
-        extents[block.cols] = (min(left, block.x1), max(right, block.x2))
-    pairs = []
-    latest: dict[int, tuple[Block, Line]] = {}
-    for line in lines:
-        for lower in line:
-            above = [latest[column] for column in lower.cols if column in latest]
-            latest.update(dict.fromkeys(lower.cols, (lower, line)))
-            if not above:
-                continue
-            upper, upper_line = max(above, key=lambda entry: entry[0].y2)
-            if not _ruled_apart(upper, lower, sheet):
-                left, right = extents[upper.cols]
-                had_room = upper.x2 - upper.x1 + _first_word_width(lower) + sheet.em < right - left
-                pairs.append(_Pair(upper, lower, upper_line, line, had_room))
-    return pairs
-
-
-def _level(line: Line) -> float:
-    return median(block.words[0].centre_y for block in line)
-
-
-def _first_word_width(block: Block) -> float:
-    phrase = block.words[0]
-    return phrase.width * len(phrase.text.partition(" ")[0]) / len(phrase.text)
-
-
-def _ruled_apart(upper: Block, lower: Block, sheet: Sheet) -> bool:
-    """A line that is no longer than the text underlines it, or is a ripple of compression."""
-    narrower = min(upper, lower, key=lambda block: block.x2 - block.x1)
-    left, right = (
-        min(upper.x1, lower.x1) - UNDERLINE_SLACK * sheet.em,
-        max(upper.x2, lower.x2) + UNDERLINE_SLACK * sheet.em,
-    )
-    return any(
-        rule.covers(narrower.x1, narrower.x2)
-        and (upper.cols != lower.cols or rule.covers(left - 1, left) or rule.covers(right, right + 1))
-        for rule in sheet.horizontal.between(upper.centre_y, lower.centre_y)
-    )
-
-
 def _row_rules(blocks: list[Block], sheet: Sheet) -> list[float]:
     """The rules that cross most of the table's columns."""
     top, bottom = min(block.centre_y for block in blocks), max(block.centre_y for block in blocks)
@@ -141,7 +73,7 @@ def _row_rules(blocks: list[Block], sheet: Sheet) -> list[float]:
     return [rule.position for rule in sheet.horizontal.between(top, bottom) if rule.share(left, right) > 0.5]
 
 
-def _bands_of_one_row(lines: list[Line], pairs: list[_Pair], cuts: list[float]) -> set[int]:
+def _bands_of_one_row(lines: list[Line], pairs: list[Pair], cuts: list[float]) -> set[int]:
     """In a table that rules off its rows, the bands between rules that hold just one."""
     sizes = Counter(bisect(cuts, line[0].centre_y) for line in lines)
     stacks = Counter(
@@ -158,7 +90,7 @@ def _bands_of_one_row(lines: list[Line], pairs: list[_Pair], cuts: list[float]) 
     return single if len(single) >= MIN_RULED_ROWS and in_single > len(lines) / 2 else set()
 
 
-def _has_short_stacks(band: int, pairs: list[_Pair], cuts: list[float]) -> bool:
+def _has_short_stacks(band: int, pairs: list[Pair], cuts: list[float]) -> bool:
     """Whether the band's labels follow one another without having had to wrap."""
     labels = [
         pair
@@ -187,7 +119,7 @@ def _is_record(line: Line) -> bool:
     return line[0].cols.start == 0 and len(figures) > len(years) and not line[-1].text.startswith("(")
 
 
-def _row_pitch(pairs: list[_Pair], em: float) -> float:
+def _row_pitch(pairs: list[Pair], em: float) -> float:
     """How far apart two rows of one line each are."""
     near = [pair for pair in pairs if pair.pitch < MAX_ROW_PITCH * em]
     values = [pair.pitch for pair in near if pair.stacks_values]
@@ -197,33 +129,28 @@ def _row_pitch(pairs: list[_Pair], em: float) -> float:
     return max((pair.pitch for pair in near), default=0.0)
 
 
-def _max_leading(pairs: list[_Pair], em: float) -> float:
+def _max_leading(pairs: list[Pair], em: float) -> float:
     """Wrapped lines are evenly spaced, and are the closest in the table."""
     pitches = [pair.pitch for pair in pairs if not pair.stacks_values and not pair.had_room]
     closest = max(min(pitches, default=np.inf), MIN_LEADING * em)
     return min(LEADING_SPREAD * closest, MAX_LEADING * em)
 
 
-def _heads_several(pair: _Pair) -> bool:
+def _heads_several(pair: Pair) -> bool:
     """Whether either block lies against more than one block of the other's line."""
     below = sum(overlap(block.cols, pair.upper.cols) for block in pair.lower_line)
     above = sum(overlap(block.cols, pair.lower.cols) for block in pair.upper_line)
     return max(below, above) > 1
 
 
-def _is_group_heading(pair: _Pair, em: float) -> bool:
+def _is_group_heading(pair: Pair, em: float) -> bool:
     """The lines of one heading share an edge or their centre. One over a group is aligned with the group."""
     upper, lower = pair.upper, pair.lower
     offset = min(abs(upper.x1 - lower.x1), abs(upper.centre_x - lower.centre_x), abs(upper.x2 - lower.x2))
     return offset > MISALIGNED * em and len(pair.upper_line) < len(pair.lower_line) and upper.cols.start > 0
 
 
-def _is_aside(upper: Block, lower: Block) -> bool:
-    """Whether the lower figure finishes the upper one, as in "12.5 ±" over "0.3"."""
-    return upper.text[-1] in "±–-/" and len(upper.text) > 2
-
-
-def _reads_on(pair: _Pair, blocks: list[Block], uses_capitals: bool) -> bool:
+def _reads_on(pair: Pair, blocks: list[Block], uses_capitals: bool) -> bool:
     """Where spacing does not tell, whether the wording and the neighbouring cells say that the text goes on."""
     upper, lower = pair.upper, pair.lower
     if _heads_several(pair) or upper.text.endswith(":"):

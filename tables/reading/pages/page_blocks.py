@@ -128,7 +128,8 @@ class BlockFinder:
             return False
         if len(rows) == 2:
             return is_ruled or (valued > 0 and (valued == 2 or min(len(row.phrases) for row in rows) > 2))
-        return is_ruled or valued > 0 or 3 * len(rows) > run[-1] - run[0]
+        is_wide = sum(len(row.phrases) > 2 for row in rows) > COMPARED_ROWS  # however long its cells wrap
+        return is_ruled or valued > 0 or is_wide or 3 * len(rows) > run[-1] - run[0]
 
     def _are_aligned(self, rows: list[Line]) -> bool:
         """Whether cells stand in columns, which the wide spaces of justified text and a chart's labels do not."""

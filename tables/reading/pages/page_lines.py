@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from cellsight.tables.reading.monospace import monospace_pitch, widest_space
 from cellsight.tables.reading.pages.edges import Edges
 from cellsight.tables.reading.view import Rect
 from cellsight.tables.reading.words import Word
@@ -93,12 +94,13 @@ def is_inside(word: Word, rect: Rect) -> bool:
 
 def join_phrases(words: Sequence[Word], edges: Edges, line_height: float) -> list[Word]:
     """Joins the words that only a space separates. It works locally, as a page's columns share no baselines."""
+    pitch = monospace_pitch(words)
     runs: list[list[Word]] = []
     by_level: defaultdict[int, list[list[Word]]] = defaultdict(list)
     for word in sorted(words, key=lambda word: word.x1):
         level = round(word.centre_y / line_height)
         nearby = (run for near in (level, level - 1, level + 1) for run in reversed(by_level[near]))
-        if run := next((run for run in nearby if _is_next_word(run[-1], word, edges, line_height)), None):
+        if run := next((run for run in nearby if _is_next_word(run[-1], word, edges, line_height, pitch)), None):
             run.append(word)
         else:
             runs.append([word])
@@ -121,8 +123,9 @@ def _are_level(first: Word, second: Word) -> bool:
     return abs(first.centre_y - second.centre_y) < MAX_LINE_SHIFT * height
 
 
-def _is_next_word(last: Word, word: Word, edges: Edges, line_height: float) -> bool:
+def _is_next_word(last: Word, word: Word, edges: Edges, line_height: float, pitch: float) -> bool:
     height = min(max(last.height, word.height), 2 * min(last.height, word.height), 3 * line_height)
-    if not -height < word.x1 - last.x2 < MAX_WORD_GAP * height or not _are_level(last, word):
+    reach = max(MAX_WORD_GAP * height, widest_space(last, word, pitch) if pitch else 0)
+    if not -height < word.x1 - last.x2 < reach or not _are_level(last, word):
         return False
     return not edges.wall_between(last.x2 - 1, word.x1 + 1, word.y1 + 1, word.y2 - 1)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from cellsight.tables.reading.ink import Ink, measure_letters, separate_ink, to_grey
+from cellsight.tables.reading.recognition.lookalikes import mend_lookalikes
 from cellsight.tables.reading.recognition.networks import Recogniser
 from cellsight.tables.reading.recognition.strips import Strip, find_strips
 from cellsight.tables.reading.recognition.transcripts import Character, glyph_boxes, punctuation, spell, to_words
@@ -54,9 +55,11 @@ class Ocr:
                 words.append(word)
             else:
                 strips.append(strip)
-        for strip, (characters, score) in zip(strips, self._spell(strips, margins), strict=True):
-            if score >= MIN_SCORE and characters:
-                words += to_words(strip, self._with_every_digit(strip, characters, margins), score)
+        readings = zip(strips, self._spell(strips, margins), strict=True)
+        legible = [(strip, found, score) for strip, (found, score) in readings if score >= MIN_SCORE and found]
+        mend_lookalikes([(strip, characters) for strip, characters, _ in legible])
+        for strip, characters, score in legible:
+            words += to_words(strip, self._with_every_digit(strip, characters, margins), score)
         return [word for word in words if word.text]
 
     def _spell(self, strips: list[Strip], margins: Margins) -> list[tuple[list[Character], float]]:

@@ -16,6 +16,7 @@ SURE_SPACE = 0.75
 SPACED_DIGITS = 1.03  # from centre to centre
 RAISED = 0.3
 POINT = 0.3
+SEVEN_WIDTH = 0.55
 SMALL_LETTER = 0.82
 EN_DASH, EM_DASH = 0.6, 1.1
 MIN_PIXELS_FOR_A_TAIL = 10  # in smaller print a comma looks like a point
@@ -24,6 +25,7 @@ DASHES = "-–—−"
 # "I" and "l" are one shape in many fonts. Spelling tells them apart.
 _REALLY_L = re.compile(r"(?<=[a-z]{2})I(?=[a-z])|(?<![A-Za-z])I(?=bs?\b)")
 _REALLY_I = re.compile(r"(?<![\w'])l(?=[dfmnprstv][a-z]{2}|an\b)|(?<=[A-Z]{2})l(?=[A-Z])")
+_PERCENT_ECHO = re.compile(r"(?<=\d%)[06]$")  # the lower ring of a small "%", read twice
 _SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _WIDE_FORMS = str.maketrans({chr(code + 0xFEE0): chr(code) for code in range(0x21, 0x7F)} | {"。": ".", "、": ","})
 
@@ -88,7 +90,7 @@ def to_words(strip: Strip, characters: list[Character], score: float) -> list[Wo
     for (first, first_glyph), (stop, stop_glyph) in pairwise(cuts):
         text = "".join(" " * char.after_space + char.text for char in characters[first:stop]).strip()
         text = _REALLY_I.sub("I", _REALLY_L.sub("l", re.sub("°?℃", "°C", text)))
-        words.append(_word(text, glyphs[first_glyph:stop_glyph], strip, score))
+        words.append(_word(_PERCENT_ECHO.sub("", text), glyphs[first_glyph:stop_glyph], strip, score))
     return words
 
 
@@ -146,6 +148,16 @@ def _is_raised(index: int, glyphs: list[list[int]], strip: Strip) -> bool:
     return min(strip.baseline, beside) - bottom >= lift and bottom - top > 0.4 * strip.letter_height
 
 
+def _is_seven(glyph: list[int], strip: Strip) -> bool:
+    """Whether a wide glyph has a bar across its top and stands on a narrow foot, well left of the bar's end."""
+    x1, y1, x2, y2 = glyph
+    shade = strip.shade[y1 - strip.top : y2 - strip.top, x1 - strip.left : x2 - strip.left]
+    ink, band = shade > shade.max() / 2, max(round((y2 - y1) / 8), 1)
+    top, foot = ink[: band + 1].any(axis=0), ink[-band:].any(axis=0)
+    is_wide = x2 - x1 > SEVEN_WIDTH * (y2 - y1)
+    return bool(is_wide and top.mean() > 0.8 and foot.mean() < 0.5 and not foot[-(len(foot) // 3) :].any())
+
+
 def _mend_last_superscript(characters: list[Character], glyphs: list[list[int]], strip: Strip) -> None:
     if len(glyphs) > 1 and _is_raised(len(glyphs) - 1, glyphs, strip) and characters[-1].x > glyphs[-1][0] - 1:
         characters[-1].text = characters[-1].text.translate(_SUPERSCRIPTS)
@@ -161,6 +173,10 @@ def _mend_from_glyphs(characters: list[Character], glyphs: list[list[int]], stri
             char.text = char.text.translate(_SUPERSCRIPTS)
         elif char.text in "一_" and (dash := _dash(glyph, strip)):
             char.text = dash
+        elif char.text == "1" and len(glyphs) == 1 and glyph[3] - glyph[1] < LONG_COMMA * strip.letter_height:
+            char.text = ","
+        elif char.text == "1" and _is_seven(glyph, strip):
+            char.text = "7"
         elif char.text in "COSUVWXZ" and glyph[3] - glyph[1] < SMALL_LETTER * min(capital, strip.letter_height):
             char.text = char.text.lower()
     for (left, right), (first, second) in zip(pairwise(characters), pairwise(glyphs), strict=True):
