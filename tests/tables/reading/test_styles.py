@@ -12,7 +12,7 @@ from cellsight.tables.reading.recognition.transcripts import spell, to_words
 from cellsight.tables.reading.words import Word
 from cellsight.tables.table import Table
 from cellsight.training.rendering.drawing import draw
-from cellsight.training.rendering.styles import CENTRE, Style
+from cellsight.training.rendering.styles import CENTRE, TOP, Style
 
 READER = Reader()
 EM = 20
@@ -91,7 +91,8 @@ def test_a_centred_title_and_a_scale_note_are_no_rows():
 def test_a_borderless_table_of_long_wrapped_text_is_found():
     guests = "Robert Rankin and Karolina Stewart with Michael Swanson"
     rows = [["Town", "Venue", "Guests"], *([town, "Library", guests] for town in ("Ash", "Elm", "Oak", "Yew", "Fir"))]
-    (read,) = READER.open(draw(Table.from_rows(rows), Style(ruling="none", wrap_at=9, pad_y=0.6)).image).tables()
+    style = Style(ruling="none", wrap_at=9, pad_y=0.6, body_level=TOP)
+    (read,) = READER.open(draw(Table.from_rows(rows), style).image).tables()
     assert (read.row_count, read.column_count) == (6, 3)
 
 
