@@ -1,19 +1,15 @@
 """verdict: the best attempt, its evidence, and an honest word on whether it checked out."""
 
-from collections.abc import Iterable, Iterator
 from datetime import date
-from itertools import groupby
 from typing import Any
 
-from cellsight.nodes.shortlist import lines_of
-from cellsight.nodes.state import Evidence, Label, Move, Scalar, State, Verdict, best_attempt
+from cellsight.nodes.evidence import evidence_for
+from cellsight.nodes.state import Move, Scalar, State, Verdict, best_attempt
 from cellsight.nodes.tools import Tools
-from cellsight.tables.box import Box
 from cellsight.tables.layout import Layout
 from cellsight.tables.moments import format_time
 from cellsight.tables.programs.executor import Outcome, execute, explain
-from cellsight.tables.programs.syntax import Program, Row, parse
-from cellsight.tables.table import Cell
+from cellsight.tables.programs.syntax import Program, parse
 from cellsight.tables.values import Value
 
 _UNCHECKED = 0.5  # the most confidence that an answer has when its reading is in doubt
@@ -30,31 +26,6 @@ _NO_ANSWER: dict[str, Any] = {
     "first_answer": None,
     "evidence": [],
 }
-
-
-def _cells(label: Label, cells: Iterable[Cell]) -> Iterator[Evidence]:
-    return (Evidence(label=label, page=cell.page, box=cell.box, text=cell.text) for cell in cells)
-
-
-def _strips(label: Label, cells: Iterable[Cell], text: str) -> Iterator[Evidence]:
-    for page, on_page in groupby(cells, key=lambda cell: cell.page):
-        yield Evidence(label=label, page=page, box=Box.around(cell.box for cell in on_page), text=text)
-
-
-def _evidence(program: Program, outcome: Outcome, layout: Layout) -> list[Evidence]:
-    found = list(_cells("cell", outcome.cells))
-    printed = set(layout.table.cells)
-    for line in lines_of(program):
-        at = line.index
-        if isinstance(line, Row):
-            found += _cells("rowhead", layout.row_heads(at))
-            cells = (cell for cell in layout.grid[at] if cell in printed and cell.row_span == 1)
-            found += _strips("row", cells, layout.row_path(at))
-        else:
-            found += _cells("colhead", layout.column_heads(at))
-            cells = (row[at] for row in layout.grid if row[at] in printed and row[at].col_span == 1)
-            found += _strips("column", cells, layout.column_path(at))
-    return list(dict.fromkeys(found))
 
 
 def _plain(value: Value) -> Scalar:
@@ -112,7 +83,7 @@ def verdict(state: State, tools: Tools) -> Move:
             "program": best.program,
             "explanation": explain(program, layout),
             "first_answer": attempts[0].answer,
-            "evidence": _evidence(program, outcome, layout),
+            "evidence": evidence_for(program, outcome, layout),
         }
         if best.confidence is None:
             reason = "reflection is turned off"

@@ -71,7 +71,7 @@ class Trainer:
         )
         self.model: Any = with_adapter(backbone.network, start) if start else get_peft_model(backbone.network, lora)
         self.model.to(*choose_device(device)).eval()  # no dropout: it costs time, and a run sees few epochs
-        self.network = self.model.get_base_model()
+        self.network: Any = self.model.get_base_model()
         named = {name: weight for name, weight in self.model.named_parameters() if weight.requires_grad}
         masters = {name: weight.detach().float().clone() for name, weight in named.items()}
         self.weights, self.masters = list(named.values()), list(masters.values())

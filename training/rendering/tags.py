@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from cellsight.nodes.evidence import evidence_for as evidence_of
 from cellsight.nodes.state import Evidence, Label
-from cellsight.nodes.verdict import _evidence as evidence_of
 from cellsight.tables.box import Box
 from cellsight.tables.errors import InputError
 from cellsight.tables.layout import Layout
