@@ -10,7 +10,6 @@ from scripted import Scripted, scripted_agent
 import cellsight
 from cellsight.apps.cli import main
 from cellsight.graph import Opener
-from cellsight.models.bundle import MANIFEST, SHIPPED
 
 SUPPORT = Path(__file__).with_name("support")
 
@@ -45,8 +44,6 @@ def make_agent(one_reader):
 
 @pytest.fixture(scope="session")
 def shipped_agent():
-    if not (SHIPPED / MANIFEST).exists():
-        pytest.skip("there are no shipped adapters")
     return cellsight.Agent()
 
 

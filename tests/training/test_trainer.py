@@ -1,0 +1,90 @@
+import json
+import random
+
+import pytest
+import torch
+from pictures import LOOKUPS, QUESTION
+
+from cellsight import Agent, InputError
+from cellsight.models.backend import NODES
+from cellsight.models.bundle import SHIPPED, WEIGHTS, read_manifest
+from cellsight.training import calibration, recipe, train_locate, trainer
+from cellsight.training.config import load_config
+from cellsight.training.corpus import Corpus
+from cellsight.training.generation.generate import generate
+from cellsight.training.objectives import Ranking
+
+SMALL = {"steps": 6, "batch_size": 4, "warmup_steps": 1, "rank": 4, "mixture": {"school": 1}}
+CONFIG = load_config("locate").model_copy(update=SMALL)
+
+
+@pytest.fixture(scope="module")
+def pools():
+    return {"school": [example for example in generate(30, seed=3) if example.source.startswith("school")][:4]}
+
+
+def new_trainer():
+    return trainer.Trainer(Ranking(CONFIG.base_model), CONFIG, None, "cpu")
+
+
+def test_the_loss_falls_and_the_backbone_stays_frozen(pools, tmp_path):
+    run = new_trainer()
+    lessons = [train_locate.teach(example, random.Random(0)) for example in pools["school"]]
+    frozen = {name: weight.clone() for name, weight in run.model.named_parameters() if not weight.requires_grad}
+    before = run.objective.losses(run.network, lessons)[0].item()
+    run.fit(pools, train_locate.teach, tmp_path / "run.pt")
+    assert run.objective.losses(run.network, lessons)[0].item() < before
+    assert all(torch.equal(run.model.get_parameter(name), weight) for name, weight in frozen.items())
+
+
+def test_an_interrupted_run_ends_with_the_same_weights(pools, tmp_path, monkeypatch):
+    monkeypatch.setattr(trainer, "_CHECKPOINT_EVERY", 2)
+    whole = new_trainer()
+    whole.fit(pools, train_locate.teach, tmp_path / "whole.pt")
+    taught = []
+
+    def teach_until_killed(example, rng):
+        taught.append(example)
+        if len(taught) == 3 * CONFIG.batch_size + 1:
+            raise KeyboardInterrupt
+        return train_locate.teach(example, rng)
+
+    with pytest.raises(KeyboardInterrupt):
+        new_trainer().fit(pools, teach_until_killed, tmp_path / "cut.pt")
+    resumed = new_trainer()
+    resumed.fit(pools, train_locate.teach, tmp_path / "cut.pt")
+    assert all(map(torch.equal, whole.masters, resumed.masters))
+
+
+def test_no_table_is_on_both_sides_of_the_split():
+    corpus = Corpus.of(generate(400, seed=4))
+    learnt, held = ({e.table_id for pool in pools.values() for e in pool} for pools in (corpus.solved, corpus.held_out))
+    assert held
+    assert not learnt & held
+
+
+def test_calibration_recovers_known_odds():
+    rng = random.Random(0)
+    signals = [rng.uniform(-3, 3) for _ in range(4000)]
+    questions = [[calibration.Candidate({"reflection": x}, rng.random() < 1 / (1 + 2.718 ** (1 - x)))] for x in signals]
+    fitted = calibration.fit(questions)
+    assert (fitted.weights["reflection"], fitted.bias) == pytest.approx((1, -1), abs=0.15)
+
+
+def test_all_five_adapters_are_fine_tuned_on_a_users_own_files(table_file, tmp_path, monkeypatch):
+    monkeypatch.setattr(recipe, "_REHEARSED", 60)
+    rows = [{"file": str(table_file), "question": question, "answer": answer} for question, answer in LOOKUPS.items()]
+    (tmp_path / "own.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    (tmp_path / "short.toml").write_text("steps = 2\nbatch_size = 4\n[mined]\nown = 6\nbusiness = 16\n")
+    output = tmp_path / "bundle"
+    recipe.train("all", output, questions=tmp_path / "own.jsonl", config=tmp_path / "short.toml")
+    for node in NODES:
+        assert (output / node / WEIGHTS).read_bytes() != (SHIPPED / node / WEIGHTS).read_bytes()
+    assert "hitab" in read_manifest(output).adapters["locate"].data  # the base's credits stay
+    assert Agent(adapters=output).invoke(table_file, QUESTION).answer == LOOKUPS[QUESTION]
+
+
+def test_training_never_writes_into_a_folder_of_other_things(tmp_path):
+    (tmp_path / "thesis.txt").write_text("mine")
+    with pytest.raises(InputError, match="something other than a training run"):
+        recipe.train("locate", tmp_path, data=tmp_path)
