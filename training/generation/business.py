@@ -11,7 +11,7 @@ from cellsight.training.generation.wording import Script
 Synonyms = dict[str, list[str]]
 
 
-def _label(script: Script, group: str, synonyms: Synonyms) -> str:
+def label_for(script: Script, group: str, synonyms: Synonyms) -> str:
     """Prints one of "a = b = c" and keeps the rest for questions."""
     names = group.split(" = ")
     printed = script.pick(names[0], script.rng.choice(names))
@@ -21,10 +21,10 @@ def _label(script: Script, group: str, synonyms: Synonyms) -> str:
 
 
 def _labels(script: Script, rule: str, count: int, synonyms: Synonyms) -> list[str]:
-    return [_label(script, group, synonyms) for group in script.sample(rule, count)]
+    return [label_for(script, group, synonyms) for group in script.sample(rule, count)]
 
 
-def _with_groups(table: Table) -> Table:
+def with_groups(table: Table) -> Table:
     """Merges equal neighbours in the top row into one header."""
     top: list[Cell] = []
     for _, run in groupby((cell for cell in table.cells if cell.row == 0), lambda cell: cell.text):
@@ -95,14 +95,14 @@ def statement(script: Script) -> Sheet:
             for pattern in ("{}",) * 5 + ("FY{}", "fiscal {}")
         ]
     sheet = Sheet(
-        _with_groups(table) if len(header) > 1 else table, synonyms, script.pick("item", "line item", "category")
+        with_groups(table) if len(header) > 1 else table, synonyms, script.pick("item", "line item", "category")
     )
     sheet.section = "series"
     sheet.numeric = [col for col in sheet.numeric if col <= width]
     return sheet
 
 
-def _measure(script: Script, span: str) -> str:
+def measure_in(script: Script, span: str) -> str:
     """A value for a span such as "$1.00..9.99", "5..60%", or the name of a rule."""
     if not (found := re.fullmatch(r"(\D?)([\d.]+?)\.\.([\d.]+)(\D*)", span)):
         return script.expand(f"<{span}>")
@@ -115,14 +115,14 @@ def records(script: Script) -> Sheet:
     rng, synonyms = script.rng, Synonyms()
     names = script.sample(script["labels"], rng.randint(4, 11))
     columns = [spec.split(": ") for spec in script.sample(script["fields"], rng.randint(2, 6))]
-    header = [[script.say("^{member}"), *(_label(script, group, synonyms) for group, _ in columns)]]
+    header = [[script.say("^{member}"), *(label_for(script, group, synonyms) for group, _ in columns)]]
     spans = [span for _, span in columns]
     if script.chance(0.25) and (kept := [at for at, span in enumerate(spans) if ".." in span][:3]):
         groups = script.expand(f"<{script['groups']}>").split(", ")
         lower = [header[0][0], *(header[0][at + 1] for _ in groups for at in kept)]
         header = [["", *(group for group in groups for _ in kept)], lower]
         spans = [spans[at] for _ in groups for at in kept]
-    rows = [[name, *("-" if script.chance(0.015) else _measure(script, span) for span in spans)] for name in names]
+    rows = [[name, *("-" if script.chance(0.015) else measure_in(script, span) for span in spans)] for name in names]
     if script.chance(0.3):
         sums = [
             f"{sum(int(row[col].replace(',', '')) for row in rows if row[col] != '-'):,}"
@@ -132,7 +132,7 @@ def records(script: Script) -> Sheet:
         ]
         rows += [[script.pick("Total", "Total", "TOTAL", "Grand total"), *sums]] * any(sums)
     table = Table.from_rows(header + rows, len(header), script.say("[|^{heading}]"))
-    sheet = Sheet(_with_groups(table) if len(header) > 1 else table, synonyms, script["member"])
+    sheet = Sheet(with_groups(table) if len(header) > 1 else table, synonyms, script["member"])
     sheet.section = "records"
     return sheet
 
@@ -162,7 +162,7 @@ def facts(script: Script) -> Table:
     script.topic("records")
     synonyms = Synonyms()
     specs = [spec.split(": ") for spec in script.sample(script["fields"], script.rng.randint(4, 9))]
-    rows = [[_label(script, group, synonyms), _measure(script, span)] for group, span in specs]
+    rows = [[label_for(script, group, synonyms), measure_in(script, span)] for group, span in specs]
     header = [script.pick(["Item", "Value"], ["Metric", "Amount"], ["Property", "Value"])] * script.chance(0.5)
     names = [script.rng.choice([name.lower(), name, *others]) for name, others in synonyms.items()]
     script.name_lines("ab", "r", list(enumerate(names, len(header))))

@@ -13,7 +13,7 @@ from cellsight.tables.programs.syntax import Call, Column, Program, Row, parse, 
 from cellsight.tables.table import Table
 from cellsight.tables.text import content_words
 from cellsight.training.example import Example
-from cellsight.training.generation import business, school_data, school_money, school_times
+from cellsight.training.generation import business, panels, school_data, school_money, school_times
 from cellsight.training.generation.sheets import Sheet
 from cellsight.training.generation.variations import mentions, transposed, transposed_program, without_line
 from cellsight.training.generation.wording import MissingSlotError, Script, wording
@@ -44,14 +44,19 @@ SCHOOL: dict[Callable[[Script], Table], float] = {
     school_times.stops: 1,
     school_times.timetables: 2,
 }
-FORMS: dict[Callable[[Script], Table], float] = {business.invoices: 2, business.facts: 0.8}
+FORMS: dict[Callable[[Script], Table], float] = {
+    business.invoices: 2,
+    business.facts: 0.8,
+    panels.panels: 6,
+    panels.settings: 0.8,
+}
 SHEETS: dict[Callable[[Script], Sheet], float] = {business.statement: 12.5, business.records: 9.7}
 REAL_SHARE = 34  # about 30 in the end, as some real tables suit no question
 
 _QUESTIONS_PER_SHEET = 5
 _ATTEMPTS = 8
 _LONGEST_ANSWER = 8
-_SPOILED = 0.08  # of the questions that name a row or a column, which leaves about 5% of all unanswerable
+_SPOILED = 0.08  # of the questions that name a row or a column, which leaves about 6% of all unanswerable
 _TURNED = {"diaries": 0.9, "tallies": 0.1, "functions": 0.1, "series": 0.2}
 _SINGLE_WINNER = {"max", "min", "mode", "rarest"}
 _PRESUMES_ORDER = re.compile(r"\b(?:than|more|exceed|beat|lead|outperform|fall|drop|decline)\b")
@@ -129,6 +134,8 @@ def _answered(scene: _Scene, question: str, program: Program) -> Example | None:
     operations = {term.name for term in terms(program) if isinstance(term, Call)}
     if _turns(scene) and not operations & _ROWS_ONLY:
         layout, program = Layout(transposed(layout.table)), transposed_program(program)
+    if program == Call("unanswerable"):
+        return Example(scene.source, scene.table_id, layout.table, question, None, str(program))
     answer = execute(program, layout).answer
     if answer is None or (isinstance(answer, list) and (len(answer) > _LONGEST_ANSWER or operations & _SINGLE_WINNER)):
         return None
@@ -147,7 +154,7 @@ def _turns(scene: _Scene) -> bool:
 def _spoiled(scene: _Scene, question: str, program: Program) -> Example | None:
     """The same question on the table without a row or a column that it names."""
     script, layout = scene.script, scene.layout
-    if not script.chance(_SPOILED):
+    if not script.chance(_SPOILED * (2 if scene.source == "business/records" else 1)):
         return None
     asked = content_words(script["asked"])
     named = {
