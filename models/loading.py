@@ -2,6 +2,7 @@
 
 import copy
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -9,6 +10,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 import torch
 import transformers
+from huggingface_hub import try_to_load_from_cache
 from peft import LoraConfig, get_peft_model, get_peft_model_state_dict, set_peft_model_state_dict
 from safetensors import SafetensorError
 from safetensors.torch import load_file
@@ -41,11 +43,14 @@ def load_backbone(kind: type[Backbone], name: str) -> Backbone:
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
-        try:
-            return kind(name, local_files_only=True)
-        except (OSError, ValueError):
-            transformers.logging.enable_progress_bar()
-            return kind(name)
+        # By folder: given a name, transformers asks the hub about adapters even with `local_files_only`.
+        if not Path(name).is_dir() and isinstance(config := try_to_load_from_cache(name, "config.json"), str):
+            with suppress(OSError):  # a download that was cut off
+                cached = kind(str(Path(config).parent))
+                cached.network.name_or_path = name
+                return cached
+        transformers.logging.enable_progress_bar()
+        return kind(name)
     except (OSError, ValueError) as error:
         raise ModelError(
             f"{name} is not cached and cannot be downloaded. With a network, run: hf download {name}"

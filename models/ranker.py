@@ -28,13 +28,11 @@ class Ranker:
     LORA_TARGETS = ("query", "key", "value", "dense")
     OWN_MODULES = ("classifier", "token_type_embeddings")
 
-    def __init__(self, backbone: str, **hub_options: Any) -> None:
-        self._tokenizer = AutoTokenizer.from_pretrained(backbone, **hub_options)
+    def __init__(self, backbone: str) -> None:
+        self._tokenizer = AutoTokenizer.from_pretrained(backbone)
         self._ids = lru_cache(maxsize=100_000)(lambda word: self._tokenizer.encode(word, add_special_tokens=False))
         # Eager attention is the faster one on a CPU at these lengths.
-        self.network = AutoModelForSequenceClassification.from_pretrained(
-            backbone, attn_implementation="eager", **hub_options
-        )
+        self.network = AutoModelForSequenceClassification.from_pretrained(backbone, attn_implementation="eager")
         embeddings = self.network.bert.embeddings
         sides = [int(mark >= Mark.PRINTED) for mark in Mark]
         embeddings.token_type_embeddings = nn.Embedding.from_pretrained(embeddings.token_type_embeddings.weight[sides])

@@ -28,9 +28,9 @@ class Writer:
     LORA_TARGETS = ("q", "k", "v", "o", "wi_0", "wi_1", "wo")
     OWN_MODULES = ("lm_head",)
 
-    def __init__(self, backbone: str, **hub_options: Any) -> None:
-        self._tokenizer = AutoTokenizer.from_pretrained(backbone, **hub_options)
-        self.network = AutoModelForSeq2SeqLM.from_pretrained(backbone, attn_implementation="eager", **hub_options)
+    def __init__(self, backbone: str) -> None:
+        self._tokenizer = AutoTokenizer.from_pretrained(backbone)
+        self.network = AutoModelForSeq2SeqLM.from_pretrained(backbone, attn_implementation="eager")
         spelled = self._tokenizer([word_for(symbol) for symbol in SYMBOLS], add_special_tokens=False).input_ids
         if any(len(ids) != 1 for ids in spelled):
             raise ModelError(f"the tokenizer of {backbone} splits a program symbol")

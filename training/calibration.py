@@ -15,7 +15,7 @@ from cellsight.training.lessons import overlap_of
 from cellsight.training.mining import Case, is_right
 
 _RIDGE = 3.0
-_THRESHOLD = 0.85  # an answer is trusted from this chance up, so that trusted answers average well above it
+_THRESHOLD = 0.88  # an answer is trusted from this chance up, so that trusted answers average well above it
 
 
 class Candidate(NamedTuple):
