@@ -3,13 +3,14 @@
 from datetime import date
 from typing import Any
 
+from cellsight.nodes.crop_verify import CONVINCING
 from cellsight.nodes.evidence import evidence_for
-from cellsight.nodes.state import Move, Scalar, State, Verdict, best_attempt
+from cellsight.nodes.state import Attempt, Move, Scalar, State, Verdict, best_attempt
 from cellsight.nodes.tools import Tools
 from cellsight.tables.layout import Layout
 from cellsight.tables.moments import format_time
 from cellsight.tables.programs.executor import Outcome, execute, explain
-from cellsight.tables.programs.syntax import Program, parse
+from cellsight.tables.programs.syntax import Call, Column, Program, Row, parse
 from cellsight.tables.values import Value
 
 _UNCHECKED = 0.5  # the most confidence that an answer has when its reading is in doubt
@@ -63,6 +64,14 @@ def _keeps_scale(program: Program) -> bool:
     return getattr(program, "name", "") not in ("count", "divide", "fraction", "row_name", "column_name")
 
 
+def _guesses_a_column(attempt: Attempt, program: Program, layout: Layout) -> bool:
+    """Whether a lookup took the nearest of several columns, none of which `locate` found convincing."""
+    match program:
+        case Call("at", (Row(), Column())):
+            return len(layout.data_columns) > 1 and all(odds < CONVINCING for _, odds in attempt.focus.columns)
+    return False
+
+
 def verdict(state: State, tools: Tools) -> Move:
     attempts, objection = state["attempts"], state["objection"]
     fields = dict(_NO_ANSWER)
@@ -89,6 +98,9 @@ def verdict(state: State, tools: Tools) -> Move:
             reason = "reflection is turned off"
         elif outcome.answer is None:
             word, reason = "unanswerable", outcome.lack
+        elif objection and _guesses_a_column(best, program, layout):
+            word, reason = "unanswerable", "no column of the table fits the question"
+            fields = _NO_ANSWER | {"first_answer": attempts[0].answer}
         elif objection:
             reason = objection
         else:

@@ -29,6 +29,12 @@ RUNS = {
         "unverified",
         ANSWER,
     ),
+    "no column fits": (
+        {"locate": [DOUBTFUL], "reason": [[WRONG_COLUMN]], "reflect": [DOUBTFUL]},
+        f"{FIRST_PASS} reflect correct verdict",
+        "unanswerable",
+        None,
+    ),
     "a new program": (
         {"reason": [[WRONG_COLUMN, LOOKUP]], "correct": [[LOOKUP]], "reflect": [DOUBTFUL, 7.0], "max_rounds": 1},
         f"{FIRST_PASS} reflect correct reflect verdict",
