@@ -114,10 +114,8 @@ class Layout:
         if row not in self.parents:
             return [self.grid[row][0]]
         parent = self.parents[row]
-        if row in self.sections:
-            own = [next(cell for cell in self.grid[row] if cell.text)]
-        else:
-            own = [self._label(row)]
+        filled = (cell for cell in self.grid[row] if cell.text)
+        own = [next(filled) if row in self.sections else self._label(row)]
         return (self.row_heads(parent) if parent is not None else []) + [cell for cell in own if cell.text]
 
     def _label(self, row: int) -> Cell:
