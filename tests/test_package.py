@@ -60,7 +60,7 @@ def test_the_wheel_answers_the_readme_question_beside_a_users_own_modules(wheel,
     zipfile.ZipFile(wheel).extractall(tmp_path)
     for name in ("models.py", "agent.py", "tables.py"):
         (tmp_path / name).write_text("raise SystemExit('the wrong module was imported')")
-    question = "How much did revenue in the East grow from 2023 to 2024?"
+    question = "How much higher was the East's revenue in 2024 than in 2023?"
     assert question in (ROOT / "README.md").read_text(encoding="utf-8")
     code = "import sys, cellsight; print(cellsight.__file__, cellsight.Agent().invoke(*sys.argv[1:]).answer)"
     command = [sys.executable, "-c", code, ROOT / "examples" / "sales.png", question]
