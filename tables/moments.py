@@ -80,7 +80,8 @@ def names_apart(start: str, end: str) -> int | None:
 
 def format_duration(seconds: Fraction) -> str:
     hours, rest = divmod(abs(seconds), 3600)
-    parts = zip((hours, *divmod(rest, 60)), ("hour", "minute", "second"), strict=True)
+    amounts: list[int | Fraction] = [hours, rest // 60, rest % 60]
+    parts = zip(amounts, ("hour", "minute", "second"), strict=True)
     text = " ".join(f"{float(amount):g} {name}{'s' * (amount != 1)}" for amount, name in parts if amount)
     return "-" * (seconds < 0) + (text or "0 minutes")
 
