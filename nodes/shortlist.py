@@ -119,9 +119,9 @@ class Shortlist:
         if isinstance(term, Call):
             yield term.name
             for position, argument in enumerate(term.arguments):
-                yield from self._spell(
-                    argument, term.arguments[0] if position and term.name == "matching" else None, used
-                )
+                # `parse` takes a phrase after any first argument, so each of those must be spelled too.
+                quoted = position and (term.name == "matching" or argument not in self._leaves.values())
+                yield from self._spell(argument, term.arguments[0] if quoted else None, used)
         elif term == self._phrase_for(searched):
             yield symbols.PHRASE
         elif options := [symbol for symbol, leaf in self._leaves.items() if leaf == term]:

@@ -38,3 +38,9 @@ def test_generated_programs_survive_being_spelled_and_parsed():
         overlap = Overlap(example.question, Layout(example.table))
         shortlist = Shortlist(overlap, dict.fromkeys(lines_of(program), 1.0))
         assert shortlist.parse(shortlist.spell(program)) == program
+
+
+def test_a_phrase_outside_matching_can_be_spelled_back_for_correct():
+    shortlist = Shortlist(Overlap("How many are cups?", LAYOUT), {Row(1): 1.0, Column(0): 1.0})
+    reply = ("count", "equal", "W", "phrase")
+    assert shortlist.spell(shortlist.parse(reply)) == reply
