@@ -11,11 +11,11 @@ from cellsight.tables.layout import Layout
 from cellsight.tables.programs.syntax import parse
 from cellsight.training.example import Example
 
-_layout_of = lru_cache(maxsize=4096)(Layout)
+layout_of = lru_cache(maxsize=4096)(Layout)
 
 
 def overlap_of(example: Example) -> Overlap:
-    return Overlap(example.question, _layout_of(example.table))
+    return Overlap(example.question, layout_of(example.table))
 
 
 def rivals(overlap: Overlap, named: list[Line], axis: type[Line], count: int, rng: random.Random) -> list[Line]:

@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from cellsight.models.backend import Backend
 from cellsight.nodes import crop_verify, locate, reason
+from cellsight.nodes.overlap import Overlap
 from cellsight.nodes.shortlist import Shortlist
 from cellsight.nodes.state import Attempt, Focus
 from cellsight.training.corpus import Pools
@@ -37,15 +38,17 @@ def plain_cases(pools: Pools) -> dict[str, list[Case]]:
     return {name: [Case(example) for example in pool] for name, pool in pools.items()}
 
 
+def _focus(backend: Backend, overlap: Overlap) -> Focus:
+    return crop_verify.judge(backend, overlap, locate.focus_on(backend, overlap))
+
+
 def locate_all(backend: Backend, examples: Sequence[Example]) -> list[Case]:
-    overlaps = [overlap_of(example) for example in examples]
-    foci = [crop_verify.judge(backend, overlap, locate.focus_on(backend, overlap)) for overlap in overlaps]
-    return [Case(example, focus) for example, focus in zip(examples, foci, strict=True)]
+    return [Case(example, _focus(backend, overlap_of(example))) for example in examples]
 
 
 def attempt_all(backend: Backend, examples: Sequence[Example]) -> list[Case]:
     overlaps = [overlap_of(example) for example in examples]
-    foci = [case.focus for case in locate_all(backend, examples) if case.focus]
+    foci = [_focus(backend, overlap) for overlap in overlaps]
     shortlists = [Shortlist(overlap, focus.log_odds) for overlap, focus in zip(overlaps, foci, strict=True)]
     replies = backend.write("reason", [shortlist.prompt() for shortlist in shortlists], reason.BEAMS)
     return [

@@ -1,26 +1,20 @@
 """Finds the program behind a question, from its answer alone."""
 
 from dataclasses import replace
-from functools import lru_cache
 
 from cellsight.tables.layout import Layout
-from cellsight.tables.table import Table
 from cellsight.training.data.claims import from_claim
 from cellsight.training.data.figures import from_headers
 from cellsight.training.data.problem import Problem
 from cellsight.training.data.records import from_templates
 from cellsight.training.example import Example
+from cellsight.training.lessons import layout_of
 
 _TRUTHS = ("yes", "no", "true", "false")
 
 
-@lru_cache(maxsize=256)
-def _layout(table: Table) -> Layout:
-    return Layout(table)
-
-
 def pose(example: Example) -> Problem:
-    return Problem(example, _layout(example.table))
+    return Problem(example, layout_of(example.table))
 
 
 def find_program(example: Example) -> Example:
