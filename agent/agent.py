@@ -13,7 +13,8 @@ from langgraph.checkpoint.base import BaseCheckpointSaver
 
 from cellsight.graph import CHECKPOINTED_TYPES, Context, Machine, Opener, check_unchanged
 from cellsight.models.backend import Backend
-from cellsight.models.bundle import SHIPPED, Calibration, read_manifest
+from cellsight.models.bundle import SHIPPED, read_manifest
+from cellsight.models.calibration import Calibration
 from cellsight.models.compact import CompactBackend
 from cellsight.nodes.read import check_request
 from cellsight.nodes.state import Input, Step

@@ -12,7 +12,7 @@ from langgraph.runtime import Runtime
 from langgraph.types import Command
 
 from cellsight.models.backend import Backend
-from cellsight.models.bundle import Calibration
+from cellsight.models.calibration import Calibration
 from cellsight.nodes.correct import correct
 from cellsight.nodes.crop_verify import crop_verify
 from cellsight.nodes.locate import locate

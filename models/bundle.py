@@ -6,6 +6,8 @@ from typing import Any, Literal
 from pydantic import BaseModel, ValidationError
 
 from cellsight.models.backend import NODES, Node
+from cellsight.models.calibration import Calibration
+from cellsight.models.storage import replacing
 from cellsight.models.symbols import SYMBOLS
 from cellsight.tables.errors import ModelError
 
@@ -21,40 +23,6 @@ class AdapterRecord(BaseModel):
     scores: dict[str, float]
 
 
-Signal = Literal[
-    "reflection",
-    "likelihood",
-    "probability",
-    "correction",
-    "first",
-    "cell_used",
-    "cell_unused",
-    "row_used",
-    "row_unused",
-    "column_used",
-    "column_unused",
-    "left_over",
-    "unknown_words",
-    "table_size",
-    "lookup",
-    "counting",
-    "matching",
-    "yes_no",
-    "several",
-    "no_answer",
-    "refusal",
-]
-
-
-class Calibration(BaseModel):
-    """A logistic model from the signals of `reflect` to the chance that an answer is right."""
-
-    weights: dict[Signal, float] = {"reflection": 0.5, "likelihood": 0.5}
-    bias: float = 0.0
-    threshold: float = 0.9  # the confidence from which an answer is trusted
-    scores: dict[str, float] = {}
-
-
 class Manifest(BaseModel):
     format_version: Literal[1] = 1
     model: Literal["compact"] = "compact"
@@ -63,9 +31,8 @@ class Manifest(BaseModel):
     calibration: Calibration = Calibration()
 
     def save(self, folder: Path) -> None:
-        draft = folder / f"{MANIFEST}.part"
-        draft.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
-        draft.replace(folder / MANIFEST)
+        with replacing(folder / MANIFEST) as draft:
+            draft.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
 
 def read_manifest(folder: Path, needed: tuple[Node, ...] = NODES) -> Manifest:

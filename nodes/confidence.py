@@ -2,7 +2,7 @@
 
 import math
 
-from cellsight.models.bundle import Calibration
+from cellsight.models.calibration import Calibration
 from cellsight.nodes.overlap import Overlap
 from cellsight.nodes.shortlist import lines_of
 from cellsight.nodes.state import Attempt

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from cellsight.models.backend import Backend, Fault, Mark, Passage
-from cellsight.models.bundle import Calibration
+from cellsight.models.calibration import Calibration
 from cellsight.nodes.confidence import confidence, signals
 from cellsight.nodes.crop_verify import CONVINCING
 from cellsight.nodes.overlap import Line, Overlap, clip

@@ -5,7 +5,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from cellsight.models.backend import Backend
-from cellsight.models.bundle import Calibration
+from cellsight.models.calibration import Calibration
 from cellsight.nodes.overlap import Overlap
 from cellsight.tables.layout import Layout
 from cellsight.tables.table import Table

@@ -7,7 +7,7 @@ import torch
 from tqdm import tqdm
 
 from cellsight.models.backend import Backend
-from cellsight.models.bundle import Calibration, Signal
+from cellsight.models.calibration import Calibration, Signal
 from cellsight.nodes import correct, reflect
 from cellsight.nodes.confidence import confidence
 from cellsight.nodes.shortlist import Shortlist

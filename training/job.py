@@ -41,7 +41,6 @@ class Job:
         first_pass: tuple[Node, ...] = ("locate", "crop_verify", "reason") if attempt else ("locate", "crop_verify")
         run = partial(attempt_all if attempt else locate_all, self.backend(*first_pass))
         version = _digest(b"".join((self.bundle / node / WEIGHTS).read_bytes() for node in first_pass))
-        self.work.mkdir(parents=True, exist_ok=True)
         cases = {}
         for name, count in counts.items():
             if pool := pools.get(name):
@@ -62,7 +61,6 @@ class Job:
         trainer = Trainer(objective, config, self._starting_point(node, config), self.device)
         # Other settings make another run, but a run may be given more steps.
         run = _digest(config.model_dump_json(exclude={"steps", "decay_share", "mined"}).encode())
-        self.work.mkdir(parents=True, exist_ok=True)
         trainer.fit(pools, teach, self.work / f"{node}-{run}.pt")
         scores = trainer.validate(validation, teach)
         trainer.save(self.bundle / node)

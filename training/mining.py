@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tqdm import tqdm
 
 from cellsight.models.backend import Backend
+from cellsight.models.storage import replacing
 from cellsight.nodes import crop_verify, locate, reason
 from cellsight.nodes.overlap import Overlap
 from cellsight.nodes.shortlist import Shortlist
@@ -66,6 +67,6 @@ def mine(run: Callable[[Sequence[Example]], list[Case]], examples: Sequence[Exam
         cases = run(missing[start : start + _BATCH])
         known |= {(case.example.table_id, case.example.question): case for case in cases}
         if (start + _BATCH) % _SAVE_EVERY == 0 or start + _BATCH >= len(missing):
-            store.with_suffix(".part").write_bytes(pickle.dumps(known))
-            store.with_suffix(".part").replace(store)
+            with replacing(store) as draft:
+                draft.write_bytes(pickle.dumps(known))
     return [known[example.table_id, example.question] for example in examples]

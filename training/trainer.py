@@ -12,6 +12,7 @@ from tqdm import tqdm
 
 from cellsight.models.bundle import WEIGHTS
 from cellsight.models.loading import adapter_weights, choose_device, with_adapter
+from cellsight.models.storage import replacing
 from cellsight.tables.errors import InputError
 from cellsight.training.config import Config
 
@@ -102,8 +103,8 @@ class Trainer:
             if (step + 1) % _CHECKPOINT_EVERY == 0 or step + 1 == config.steps:
                 optimisers = [optimiser.state_dict() for optimiser in self.optimisers]
                 state = {"step": step + 1, "masters": self.masters, "optimisers": optimisers}
-                torch.save(state, checkpoint.with_suffix(".part"))
-                checkpoint.with_suffix(".part").replace(checkpoint)
+                with replacing(checkpoint) as draft:
+                    torch.save(state, draft)
 
     def _resume(self, checkpoint: Path) -> int:
         if not checkpoint.exists():

@@ -1,0 +1,38 @@
+"""How a bundle turns the signals of an attempt into the chance that its answer is right."""
+
+from typing import Literal
+
+from pydantic import BaseModel
+
+Signal = Literal[
+    "reflection",
+    "likelihood",
+    "probability",
+    "correction",
+    "first",
+    "cell_used",
+    "cell_unused",
+    "row_used",
+    "row_unused",
+    "column_used",
+    "column_unused",
+    "left_over",
+    "unknown_words",
+    "table_size",
+    "lookup",
+    "counting",
+    "matching",
+    "yes_no",
+    "several",
+    "no_answer",
+    "refusal",
+]
+
+
+class Calibration(BaseModel):
+    """A logistic model from the signals of `reflect` to the chance that an answer is right."""
+
+    weights: dict[Signal, float] = {"reflection": 0.5, "likelihood": 0.5}
+    bias: float = 0.0
+    threshold: float = 0.9  # the confidence from which an answer is trusted
+    scores: dict[str, float] = {}

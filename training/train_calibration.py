@@ -1,0 +1,15 @@
+"""Fits the confidence of a bundle whose adapters are trained."""
+
+from cellsight.models.backend import NODES
+from cellsight.training.calibration import calibrate
+from cellsight.training.job import Job
+
+# Mostly human questions: generated ones are easier, and would make the confidence too bold.
+_CALIBRATED_ON = {"hitab": 600, "wtq": 400, "tatqa": 100, "tabfact": 200, "school": 300, "business": 150, "real": 100}
+
+
+def train(job: Job) -> dict[str, float]:
+    cases = job.cases(job.corpus.held_out, _CALIBRATED_ON)
+    calibration = calibrate(job.backend(*NODES), cases)
+    job.manifest().model_copy(update={"calibration": calibration}).save(job.bundle)
+    return calibration.scores
