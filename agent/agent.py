@@ -1,7 +1,6 @@
 """The way in: `Agent().invoke(image, question)`."""
 
 import asyncio
-import hashlib
 import os
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -12,17 +11,15 @@ from langchain_core.runnables.config import get_executor_for_config
 from langgraph.checkpoint.base import BaseCheckpointSaver
 
 from cellsight.graph import CHECKPOINTED_TYPES, Context, Machine, Opener, check_unchanged
-from cellsight.models.backend import Backend
-from cellsight.models.bundle import SHIPPED, read_manifest
-from cellsight.models.calibration import Calibration
-from cellsight.models.compact import CompactBackend
+from cellsight.models.backend import SETTINGS, Backend, Setting
 from cellsight.nodes.read import check_request
 from cellsight.nodes.state import Input, Step
 from cellsight.result import Result
-from cellsight.tables.errors import InputError, ModelError
+from cellsight.tables.errors import InputError
 from cellsight.tables.reading.document import Document
 from cellsight.tables.reading.reader import Source
 from cellsight.tables.table import Table
+from cellsight.teams import compact_team
 
 DEFAULT_MAX_ROUNDS = 2
 
@@ -44,9 +41,9 @@ class _Call(NamedTuple):
         return result
 
     def events(self, update: Mapping[str, Any]) -> Iterator[Step | Result]:
-        for name, written in update.items():
-            yield written["trace"][-1]
-            if name == "verdict":
+        for written in update.values():
+            yield (step := written["trace"][-1])
+            if step.next is None:
                 yield self.result(written)
 
 
@@ -54,11 +51,18 @@ class Agent:
     """Answers questions about tables. Models load on first use, and one agent can serve many threads.
 
     Args:
-        model: "compact", or an object that makes the model calls.
-        adapters: The folder of an adapter bundle; the shipped one by default.
+        model: "compact", the name of a vision-language model, or an object that makes the calls of "compact".
+        adapters: The folder of an adapter bundle for `model`. "compact" has a shipped one, and the others use prompts.
         device: A torch device; CUDA where there is one, by default.
         max_rounds: How often a rejected answer may be corrected. 0 turns reflection off.
         checkpointer: A LangGraph checkpointer. Each call then needs a `thread_id` in its config.
+        escalate: Lets "compact" answer first, and asks `model` only what that leaves unverified.
+        server: The address of an OpenAI-compatible server that runs `model`.
+        api_key: The server's key; the variable CELLSIGHT_API_KEY by default.
+        timeout: Seconds for each try at the server.
+        max_pixels: The most that a vision model is shown a picture at; the bundle's by default.
+        max_tokens: The longest reply of a vision model.
+        setting: One of the ways in which the papers run a model, to compare them.
     """
 
     def __init__(
@@ -68,30 +72,50 @@ class Agent:
         device: str | None = None,
         max_rounds: int = DEFAULT_MAX_ROUNDS,
         checkpointer: BaseCheckpointSaver | None = None,
+        *,
+        escalate: bool = False,
+        server: str | None = None,
+        api_key: str | None = None,
+        timeout: float | None = None,
+        max_pixels: int | None = None,
+        max_tokens: int | None = None,
+        setting: Setting = "decoupled",
     ) -> None:
         if not isinstance(max_rounds, int) or max_rounds < 0:
             raise InputError(f"max_rounds must be a whole number from 0, not {max_rounds!r}")
-        backend: Backend
-        if model == "compact":
-            folder = SHIPPED if adapters is None else Path(adapters)
-            manifest = read_manifest(folder)
-            backend, calibration = CompactBackend(folder, manifest, device), manifest.calibration
-            name = f"compact {hashlib.sha256(manifest.model_dump_json().encode()).hexdigest()[:12]}"
-        elif isinstance(model, str):
-            raise ModelError(f"there is no model {model!r}; the only one is 'compact'")
+        if setting not in SETTINGS:
+            raise InputError(f"there is no setting {setting!r}, only {', '.join(SETTINGS)}")
+        given = {
+            "server": server,
+            "api_key": api_key,
+            "timeout": timeout,
+            "max_pixels": max_pixels,
+            "max_tokens": max_tokens,
+        }
+        options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+        if isinstance(model, str) and model != "compact":
+            from cellsight.vision import vision_team
+
+            named = vision_team(model, adapters, device, max_rounds, setting, **options)
+        elif options or escalate:
+            raise InputError(f"{next(iter(options), 'escalate')} is for a vision model: name one as the model")
         else:
-            backend, calibration, name = model, Calibration(), type(model).__name__
-        self.settings = {"model": name, "max_rounds": max_rounds}  # what its answers depend on
+            named = compact_team(None if isinstance(model, str) else model, adapters, device, max_rounds, setting)
+        teams = [compact_team(None, None, device, max_rounds, setting), named] if escalate else [named]
+        self.settings = dict(named.settings)  # what its answers depend on
+        self.settings |= {"first": teams[0].settings["model"]} if escalate else {}
+        self.settings |= {"setting": setting} if setting != "decoupled" else {}
         self._reader = Opener()
         checkpointer = checkpointer and checkpointer.with_allowlist(CHECKPOINTED_TYPES)
-        self.graph = Machine(self._reader, backend, calibration, max_rounds).compile(checkpointer)
+        self.graph = Machine(self._reader, *teams).compile(checkpointer)
 
     def invoke(
         self, image: Request, question: Any = None, page: int | None = None, *, config: RunnableConfig | None = None
     ) -> Result:
         """Answers a question about a path, bytes, a PIL image or an RGB array. `page` counts from 1.
 
-        It also takes LangGraph's form: `invoke({"image": ..., "question": ..., "page": ...}, config)`.
+        It also takes LangGraph's form: `invoke({"image": ..., "question": ..., "page": ...}, config)`. There,
+        "boxes" gives the 0-999 boxes of the cells that matter, in place of those that the model would locate.
         """
         call, config = self._prepare(image, question, page, config)
         return call.result(self.graph.invoke(call.request, config, context=call.context))
@@ -170,16 +194,16 @@ class Agent:
         return self.open(image).tables(page)
 
     def _prepare(self, image: Any, question: Any, page: int | None, config: Any) -> tuple[_Call, Any]:
+        boxes: Any = None
         if isinstance(image, Mapping):
-            if unknown := set(image) - {"image", "question", "page"}:
-                raise InputError(
-                    f"the input takes image, question and page, not {', '.join(sorted(map(str, unknown)))}"
-                )
+            if unknown := ", ".join(sorted(map(str, set(image) - {"image", "question", "page", "boxes"}))):
+                raise InputError(f"the input takes image, question, page and boxes, not {unknown}")
+            boxes = image.get("boxes")
             if isinstance(question, Mapping):
                 question, config = None, question
             image, question, page = image.get("image"), image.get("question", question), image.get("page", page)
         # Every key is written, so that nothing stays from the last question of a checkpointed thread.
         path = str(Path(os.fsdecode(image)).absolute()) if isinstance(image, str | os.PathLike) else None
-        request = Input(image=path, question=question, page=page)
+        request = Input(image=path, question=question, page=page, boxes=boxes)
         check_request(request)
         return _Call(request, self.open(image)), config

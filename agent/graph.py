@@ -1,7 +1,6 @@
 """The state machine."""
 
 import time
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,34 +10,29 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import Command
 
-from cellsight.models.backend import Backend
-from cellsight.models.calibration import Calibration
-from cellsight.nodes.correct import correct
-from cellsight.nodes.crop_verify import crop_verify
-from cellsight.nodes.locate import locate
+from cellsight.nodes.escalation import escalate
 from cellsight.nodes.read import check_request, open_reading, read
-from cellsight.nodes.reason import reason
-from cellsight.nodes.reflect import reflect
-from cellsight.nodes.state import Attempt, Evidence, Focus, Input, Move, NodeName, Output, State, Step
-from cellsight.nodes.tools import Reading, Tools
+from cellsight.nodes.state import Anchor, Attempt, Evidence, Focus, Input, Move, NodeName, Output, State, Step
+from cellsight.nodes.tools import Reading
 from cellsight.nodes.verdict import verdict
 from cellsight.tables.box import Box
 from cellsight.tables.errors import InputError
 from cellsight.tables.reading.document import Document
 from cellsight.tables.reading.reader import Reader, Source
+from cellsight.teams import Team
 
-NODES: dict[NodeName, tuple[Callable[[State, Tools], Move], tuple[str, ...]]] = {
-    "read": (read, ("locate", "verdict")),
-    "locate": (locate, ("crop_verify",)),
-    "crop_verify": (crop_verify, ("reason", "locate")),
-    "reason": (reason, ("reflect", "verdict")),
-    "reflect": (reflect, ("verdict", "correct")),
-    "correct": (correct, ("reflect", "crop_verify", "verdict")),
-    "verdict": (verdict, (END,)),
+EDGES: dict[NodeName, tuple[str, ...]] = {
+    "read": ("locate", "verdict"),
+    "locate": ("crop_verify",),
+    "crop_verify": ("reason", "locate"),
+    "reason": ("reflect", "verdict"),
+    "reflect": ("verdict", "correct"),
+    "correct": ("reflect", "crop_verify", "verdict"),
+    "verdict": (END,),
 }
 
 # What a checkpointer has to be allowed to load.
-CHECKPOINTED_TYPES = [(kind.__module__, kind.__name__) for kind in (Attempt, Box, Evidence, Focus, Step)]
+CHECKPOINTED_TYPES = [(kind.__module__, kind.__name__) for kind in (Anchor, Attempt, Box, Evidence, Focus, Step)]
 
 
 @dataclass
@@ -58,13 +52,14 @@ class Opener(Reader):
 @dataclass(frozen=True)
 class Machine:
     reader: Opener
-    backend: Backend
-    calibration: Calibration
-    max_rounds: int
+    team: Team
+    reserve: Team | None = None  # gets the questions that `team` leaves unverified
 
     def compile(self, checkpointer: BaseCheckpointSaver | None) -> CompiledStateGraph[State, Context, Input, Output]:
         graph = StateGraph(State, Context, input_schema=Input, output_schema=Output)
-        for name, (_, destinations) in NODES.items():
+        for name, destinations in EDGES.items():
+            if name == "verdict" and self.reserve:
+                destinations += ("locate",)
             graph.add_node(name, self._traced(name), destinations=destinations)
         graph.add_edge(START, "read")
         return graph.compile(checkpointer, name="cellsight")
@@ -73,7 +68,7 @@ class Machine:
         def run(state: State, runtime: Runtime[Context]) -> Command[Any]:
             started = time.perf_counter()
             reading = self._reading(state, runtime.context, under_way=name != "read")
-            move = NODES[name][0](state, Tools(self.backend, self.calibration, self.max_rounds, reading))
+            move = self._move(name, state, reading)
             step = Step(
                 node=name,
                 seconds=time.perf_counter() - started,
@@ -86,6 +81,15 @@ class Machine:
             return Command(update=move.update | {"trace": trace, "reading": reading}, goto=move.to or END)
 
         return run
+
+    def _move(self, name: NodeName, state: State, reading: Reading) -> Move:
+        if name == "read":
+            return read(state, reading, self.team.needs_grid)
+        team = self.reserve if self.reserve and state.get("escalated") else self.team
+        if name != "verdict":
+            return team.bodies[name](state, team.tools(reading))
+        reached = verdict(state, reading, team.threshold)
+        return escalate(state, reached) if self.reserve else reached
 
     def _reading(self, state: State, context: Any, under_way: bool) -> Reading:
         if under_way and "reading" in state:

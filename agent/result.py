@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from PIL import Image, ImageDraw
 from pydantic import BaseModel, PrivateAttr
 
-from cellsight.nodes.state import Answer, Evidence, Label, Scalar, Step, Verdict
+from cellsight.nodes.state import Anchor, Answer, Evidence, Label, Scalar, Step, Verdict
 from cellsight.tables.errors import InputError
 from cellsight.tables.values import Kind
 
@@ -36,6 +36,7 @@ class Result(BaseModel):
     explanation: str
     first_answer: Answer  # before reflection
     evidence: list[Evidence]
+    anchors: list[Anchor] = []  # the boxes that a vision model first located, as written and as snapped
     trace: list[Step]
     page: int = 1  # of the evidence, or else the one that was asked for
 

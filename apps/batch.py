@@ -7,7 +7,7 @@ from functools import partial
 from itertools import chain
 from pathlib import Path
 
-from cellsight.agent import Agent
+from cellsight.agent import Agent, Request
 from cellsight.apps.journal import open_journal
 from cellsight.apps.terminal import note, progress
 from cellsight.tables.errors import CellsightError, ModelError
@@ -55,9 +55,11 @@ def answer_file(agent: Agent, questions: list[Question]) -> Iterator[Record]:
     except Exception as error:
         yield from (heading(row, agent.settings) | _failure(error) for row in questions)
         return
+    true_boxes = agent.settings.get("setting") == "true-boxes"
     for row in questions:
         try:
-            fields = agent.invoke(document, row.question, row.page).model_dump(mode="json")
+            request: Request = {"image": document, "boxes": row.answer_boxes} if true_boxes else document
+            fields = agent.invoke(request, row.question, row.page).model_dump(mode="json")
         except ModelError:
             raise
         except Exception as error:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from cellsight.apps.terminal import note
-from cellsight.models.backend import NODES
+from cellsight.models.backend import SETTINGS, STAGES
 from cellsight.tables.errors import CellsightError
 
 BAD_INPUT = 2
@@ -37,9 +37,15 @@ def _add_bundle_options(group: Any) -> None:
 
 def _add_agent_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("model")
-    group.add_argument("--model", help="the back end (default: compact)")
+    group.add_argument("--model", metavar="NAME", help="compact (the default), or a vision-language model")
     _add_bundle_options(group)
     group.add_argument("--max-rounds", type=int, metavar="N", help="corrections allowed; 0 turns reflection off")
+    group = parser.add_argument_group("vision model")
+    group.add_argument("--server", metavar="URL", help="an OpenAI-compatible server; its key is CELLSIGHT_API_KEY")
+    group.add_argument("--escalate", action="store_const", const=True, help="ask compact first, and then --model")
+    group.add_argument("--max-pixels", type=_count, metavar="N", help="the most that a picture is shown at")
+    group.add_argument("--max-tokens", type=_count, metavar="N", help="the longest reply (default: 512)")
+    group.add_argument("--timeout", type=float, metavar="SECONDS", help="for each try at the server (default: 120)")
 
 
 def _add_file(parser: argparse.ArgumentParser) -> None:
@@ -93,6 +99,7 @@ def _eval(parser: argparse.ArgumentParser) -> None:
     files.add_argument("-o", "--output", type=Path, metavar="RESULTS.jsonl", help="save the results, or resume them")
     files.add_argument("--results", type=Path, metavar="RESULTS.jsonl", help="score saved results; run no model")
     parser.add_argument("--limit", type=_count, metavar="N", help="a seeded sample of N questions")
+    parser.add_argument("--setting", choices=SETTINGS, help="one of the papers' comparisons (default: decoupled)")
     parser.add_argument("--json", action="store_true", help="print the scores as JSON")
     parser.add_argument("--report", type=Path, metavar="OUT.html", help="save a page that shows each miss")
     _add_force(parser)
@@ -101,14 +108,18 @@ def _eval(parser: argparse.ArgumentParser) -> None:
 
 def _train(parser: argparse.ArgumentParser) -> None:
     """train or fine-tune adapters"""
-    stages = (*NODES, "calibrate", "all")
-    parser.add_argument("stage", choices=stages, metavar="NODE", help=", ".join(stages))
+    stages = (*STAGES, "calibrate", "all")
+    parser.add_argument("stage", choices=stages, metavar="STAGE", help=", ".join(stages))
     parser.add_argument("--output", type=Path, required=True, metavar="DIR", help="where the bundle goes")
-    parser.add_argument("--data", type=Path, metavar="DIR", help="the folder of public training data")
+    parser.add_argument("--data", type=Path, metavar="DIR", help="public data, or rendered tables for a recipe")
     parser.add_argument("--questions", type=Path, metavar="FILE", help="your own questions and answers to fine-tune on")
     parser.add_argument("--config", type=Path, metavar="FILE", help="training settings in TOML")
     parser.add_argument("--exclude", type=Path, nargs="+", default=[], metavar="LIST", help="questions to keep out")
     _add_bundle_options(parser)
+    group = parser.add_argument_group("vision model")
+    group.add_argument("--recipe", choices=("tablevision", "mmtr", "smolvlm"), help="train this in place of compact")
+    group.add_argument("--model", metavar="NAME", help="a base model in place of the recipe's")
+    group.add_argument("--captions", type=Path, metavar="FILE", help="in LLaVA's format, for mmtr's first stage")
 
 
 def _serve(parser: argparse.ArgumentParser) -> None:

@@ -11,6 +11,14 @@ RANKING_NODES: tuple[RankingNode, ...] = get_args(RankingNode)
 WRITING_NODES: tuple[WritingNode, ...] = get_args(WritingNode)
 NODES: tuple[Node, ...] = ("locate", "crop_verify", "reason", "reflect", "correct")
 
+# What a vision model can be trained in besides the nodes: answering without boxes, and MMTR's first two stages.
+Stage = Node | Literal["direct", "align_captions", "align_tables", "tower"]
+STAGES: tuple[Stage, ...] = (*NODES, "direct", "align_captions", "align_tables", "tower")
+
+# The ways in which the papers run their models to compare them.
+Setting = Literal["decoupled", "zero-shot", "end-to-end", "true-boxes", "prompted-reflection"]
+SETTINGS: tuple[Setting, ...] = get_args(Setting)
+
 Fault = Literal["row", "column", "operation", "number"]
 FAULTS: tuple[Fault, ...] = get_args(Fault)
 

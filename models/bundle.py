@@ -1,7 +1,8 @@
 """An adapter bundle: a manifest, and one PEFT folder for each node."""
 
+from collections.abc import Collection, Iterable
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
@@ -23,30 +24,42 @@ class AdapterRecord(BaseModel):
     scores: dict[str, float]
 
 
-class Manifest(BaseModel):
+class ManifestFile(BaseModel):
     format_version: Literal[1] = 1
-    model: Literal["compact"] = "compact"
-    symbols: tuple[str, ...] = SYMBOLS  # the rows of the writing adapters' output layer
-    adapters: dict[Node, AdapterRecord] = {}
-    calibration: Calibration = Calibration()
 
     def save(self, folder: Path) -> None:
         with replacing(folder / MANIFEST) as draft:
             draft.write_text(self.model_dump_json(indent=1) + "\n", encoding="utf-8")
 
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        try:
+            return cls.model_validate_json((folder / MANIFEST).read_bytes())
+        except OSError as error:
+            raise ModelError(f"{folder} is not an adapter bundle: it has no readable {MANIFEST}") from error
+        except ValidationError as error:
+            first = error.errors()[0]
+            field = ".".join(map(str, first["loc"])) or "JSON"
+            misfit = f"{field}: {first['msg']}"
+            raise ModelError(f"{folder / MANIFEST} does not fit this model or this release: {misfit}") from error
+
+
+class Manifest(ManifestFile):
+    model: Literal["compact"] = "compact"
+    symbols: tuple[str, ...] = SYMBOLS  # the rows of the writing adapters' output layer
+    adapters: dict[Node, AdapterRecord] = {}
+    calibration: Calibration = Calibration()
+
+
+def require_adapters(folder: Path, needed: Iterable[str], listed: Collection[str]) -> None:
+    if missing := [name for name in needed if name not in listed or not (folder / name / WEIGHTS).is_file()]:
+        raise ModelError(f"{folder} has no adapter for {', '.join(missing)}")
+
 
 def read_manifest(folder: Path, needed: tuple[Node, ...] = NODES) -> Manifest:
     """Refuses a bundle that this release cannot run."""
-    try:
-        manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
-    except OSError as error:
-        raise ModelError(f"{folder} is not an adapter bundle: it has no readable {MANIFEST}") from error
-    except ValidationError as error:
-        first = error.errors()[0]
-        field = ".".join(map(str, first["loc"])) or "JSON"
-        raise ModelError(f"{folder / MANIFEST} does not fit this release: {field}: {first['msg']}") from error
+    manifest = Manifest.load(folder)
     if manifest.symbols != SYMBOLS:
         raise ModelError(f"{folder} was trained for another program language")
-    if missing := [node for node in needed if node not in manifest.adapters or not (folder / node / WEIGHTS).is_file()]:
-        raise ModelError(f"{folder} has no adapter for {', '.join(missing)}")
+    require_adapters(folder, needed, manifest.adapters)
     return manifest

@@ -2,6 +2,7 @@
 
 import copy
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -11,7 +12,7 @@ os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 import torch
 import transformers
 from huggingface_hub import try_to_load_from_cache
-from peft import LoraConfig, get_peft_model, get_peft_model_state_dict, set_peft_model_state_dict
+from peft import LoraConfig, PeftModel, get_peft_model, get_peft_model_state_dict, set_peft_model_state_dict
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
@@ -21,6 +22,7 @@ from cellsight.models.writer import Writer
 from cellsight.tables.errors import ModelError
 
 Backbone = TypeVar("Backbone", Ranker, Writer)
+Loaded = TypeVar("Loaded")
 
 
 def choose_device(name: str | None) -> tuple[torch.device, torch.dtype]:
@@ -37,7 +39,20 @@ def choose_device(name: str | None) -> tuple[torch.device, torch.dtype]:
     return device, torch.bfloat16 if native else torch.float32
 
 
+def place(network: Any, device: torch.device, dtype: torch.dtype) -> None:
+    """Unlike `to`, this leaves the buffers' type alone: rotary frequencies in bf16 would blur every position."""
+    for weight in network.parameters():
+        weight.data = weight.data.to(device, dtype)
+    network.to(device)
+
+
 def load_backbone(kind: type[Backbone], name: str) -> Backbone:
+    backbone = fetch(kind, name)
+    backbone.network.name_or_path = name
+    return backbone
+
+
+def fetch(load: Callable[[str], Loaded], name: str) -> Loaded:
     """From the cache without touching the network, or else by download with a progress bar."""
     bars, verbosity = transformers.logging.is_progress_bar_enabled(), transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
@@ -46,11 +61,9 @@ def load_backbone(kind: type[Backbone], name: str) -> Backbone:
         # By folder: given a name, transformers asks the hub about adapters even with `local_files_only`.
         if not Path(name).is_dir() and isinstance(config := try_to_load_from_cache(name, "config.json"), str):
             with suppress(OSError):  # a download that was cut off
-                cached = kind(str(Path(config).parent))
-                cached.network.name_or_path = name
-                return cached
+                return load(str(Path(config).parent))
         transformers.logging.enable_progress_bar()
-        return kind(name)
+        return load(name)
     except (OSError, ValueError) as error:
         raise ModelError(
             f"{name} is not cached and cannot be downloaded. With a network, run: hf download {name}"
@@ -60,24 +73,27 @@ def load_backbone(kind: type[Backbone], name: str) -> Backbone:
         (transformers.logging.enable_progress_bar if bars else transformers.logging.disable_progress_bar)()
 
 
-def with_adapter(network: Any, folder: Path) -> Any:
+def with_adapter(network: Any, folder: Path, adapter: str = "default") -> Any:
     """Puts a saved adapter on `network`, in place. PEFT alone would accept weights that do not match."""
     try:
         config = LoraConfig.from_pretrained(str(folder))
         config.inference_mode = False
-        model = get_peft_model(network, config, autocast_adapter_dtype=False)
+        if isinstance(model := network, PeftModel):
+            model.add_adapter(adapter, config, autocast_adapter_dtype=False)
+        else:
+            model = get_peft_model(network, config, adapter, autocast_adapter_dtype=False)
         weights = load_file(folder / WEIGHTS)
     except (OSError, ValueError, SafetensorError) as error:
         raise ModelError(f"the adapter in {folder} cannot be loaded: {str(error).splitlines()[0]}") from error
-    expected = {name: tensor.shape for name, tensor in adapter_weights(model).items()}
+    expected = {name: tensor.shape for name, tensor in adapter_weights(model, adapter).items()}
     if expected != {name: tensor.shape for name, tensor in weights.items()}:
         raise ModelError(f"the adapter in {folder} does not fit its base model")
-    set_peft_model_state_dict(model, weights)
+    set_peft_model_state_dict(model, weights, adapter)
     return model
 
 
-def adapter_weights(model: Any) -> dict[str, torch.Tensor]:
-    return get_peft_model_state_dict(model, save_embedding_layers=False)
+def adapter_weights(model: Any, adapter: str = "default") -> dict[str, torch.Tensor]:
+    return get_peft_model_state_dict(model, adapter_name=adapter, save_embedding_layers=False)
 
 
 def merged_copy(network: Any, folder: Path, device: torch.device, dtype: torch.dtype) -> Any:

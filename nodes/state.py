@@ -17,6 +17,8 @@ Label = Literal["row", "column", "cell", "rowhead", "colhead"]
 Answer = str | list[str] | None
 Scalar = bool | int | float | str
 
+NO_GRID = -1  # in place of a table's number, where a vision model works on pixels alone
+
 
 class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
@@ -27,6 +29,17 @@ class Evidence(Record):
     page: int
     box: Box
     text: str
+
+
+class Anchor(Record):
+    """A located region. `box` is `written` snapped to the grid, and `row` and `col` are its place there."""
+
+    label: Label
+    written: Box
+    box: Box
+    row: int | None = None
+    col: int | None = None
+    text: str | None = None  # as the model read its crop
 
 
 class Step(Record):
@@ -48,6 +61,8 @@ class Focus(Record):
     columns: list[tuple[int, float]]
     proposed: list[tuple[int, int]] = []  # cells that `crop_verify` has yet to judge
     judged: list[tuple[int, int, float]] = []
+    page: int = 1  # the one that a vision model is shown
+    anchors: list[Anchor] = []  # what a vision model points at, in place of the scores
 
     @property
     def log_odds(self) -> dict[Line, float]:
@@ -72,12 +87,14 @@ class Attempt(Record):
     first: bool = False
     confidence: float | None = None  # None until `reflect` has seen it
     fault: Fault = "operation"
+    objection: str = ""  # the check that a vision model's attempt failed
 
 
 class Input(TypedDict):
     image: NotRequired[Any]  # a path or bytes; `Agent` passes pictures in the context instead
     question: str
     page: NotRequired[int | None]
+    boxes: NotRequired[list[Box]]  # of the cells that matter, in place of those that `locate` would find
 
 
 class Output(TypedDict, total=False):
@@ -93,6 +110,7 @@ class Output(TypedDict, total=False):
     explanation: str
     first_answer: Answer
     evidence: list[Evidence]
+    anchors: list[Anchor]
     trace: list[Step]
 
 
@@ -107,6 +125,8 @@ class State(Input, Output, total=False):
     rewritten: bool  # whether `correct` has already rewritten the program on this focus
     objection: str  # why the best attempt is not trusted
     rounds: int
+    pixel_attempt: Attempt | None  # a vision model's answer without the grid, to hold its other answers against
+    escalated: dict[str, Any] | None  # the result of `compact`, once the question has gone to the larger model
 
 
 class Move(NamedTuple):

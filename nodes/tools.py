@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from cellsight.models.backend import Backend
 from cellsight.models.calibration import Calibration
 from cellsight.nodes.overlap import Overlap
+from cellsight.nodes.state import NO_GRID
 from cellsight.tables.layout import Layout
 from cellsight.tables.table import Table
 
@@ -20,9 +21,13 @@ class Reading:
     """A question beside the tables that could answer it."""
 
     def __init__(self, document: "Document", tables: tuple[Table, ...], question: str) -> None:
-        self.document = document
+        self.document, self.question = document, question
         overlaps = (Overlap(question, _layout_of(table)) for table in tables)
         self.overlaps = [overlap for overlap in overlaps if overlap.layout.rows]
+
+    def layout(self, table: int) -> Layout:
+        """With no grid it is empty, and only programs over constants run on it."""
+        return _layout_of(Table(())) if table == NO_GRID else self.overlaps[table].layout
 
 
 @dataclass(frozen=True)

@@ -5,15 +5,15 @@ from typing import Any
 
 from cellsight.nodes.crop_verify import CONVINCING
 from cellsight.nodes.evidence import evidence_for
-from cellsight.nodes.state import Attempt, Move, Scalar, State, Verdict, best_attempt
-from cellsight.nodes.tools import Tools
+from cellsight.nodes.state import NO_GRID, Attempt, Evidence, Move, Scalar, State, Verdict, best_attempt
+from cellsight.nodes.tools import Reading
 from cellsight.tables.layout import Layout
 from cellsight.tables.moments import format_time
 from cellsight.tables.programs.executor import Outcome, execute, explain
 from cellsight.tables.programs.syntax import Call, Column, Program, Row, parse
 from cellsight.tables.values import Value
 
-_UNCHECKED = 0.5  # the most confidence that an answer has when its reading is in doubt
+UNCHECKED = 0.5  # the most confidence that an answer has when its reading is in doubt
 
 _NO_ANSWER: dict[str, Any] = {
     "answer": None,
@@ -67,12 +67,19 @@ def _keeps_scale(program: Program) -> bool:
 def _guesses_a_column(attempt: Attempt, program: Program, layout: Layout) -> bool:
     """Whether a lookup took the nearest of several columns, none of which `locate` found convincing."""
     match program:
-        case Call("at", (Row(), Column())):
+        case Call("at", (Row(), Column())) if attempt.focus.columns:  # a vision model scores none
             return len(layout.data_columns) > 1 and all(odds < CONVINCING for _, odds in attempt.focus.columns)
     return False
 
 
-def verdict(state: State, tools: Tools) -> Move:
+def _evidence(attempt: Attempt, program: Program, outcome: Outcome, layout: Layout) -> list[Evidence]:
+    focus = attempt.focus
+    if focus.table != NO_GRID:
+        return evidence_for(program, outcome, layout)
+    return [Evidence(label=at.label, page=focus.page, box=at.box, text=at.text or "") for at in focus.anchors]
+
+
+def verdict(state: State, reading: Reading, threshold: float) -> Move:
     attempts, objection = state["attempts"], state["objection"]
     fields = dict(_NO_ANSWER)
     word: Verdict = "unverified"
@@ -81,18 +88,18 @@ def verdict(state: State, tools: Tools) -> Move:
     elif (best := best_attempt(attempts)).error:
         reason = f"the program cannot run: {best.error}"
     else:
-        layout, program = tools.reading.overlaps[best.focus.table].layout, parse(best.program)
+        layout, program = reading.layout(best.focus.table), parse(best.program)
         outcome = execute(program, layout)
-        confidence = best.likelihood * _UNCHECKED if best.confidence is None else best.confidence
-        if objection and confidence >= tools.calibration.threshold:
-            confidence = _UNCHECKED
+        confidence = best.likelihood * UNCHECKED if best.confidence is None else best.confidence
+        if objection and confidence >= threshold:
+            confidence = UNCHECKED
         fields |= _typed(program, outcome, layout) | {
             "answer": outcome.answer,
             "confidence": confidence,
             "program": best.program,
             "explanation": explain(program, layout),
             "first_answer": attempts[0].answer,
-            "evidence": evidence_for(program, outcome, layout),
+            "evidence": _evidence(best, program, outcome, layout),
         }
         if best.confidence is None:
             reason = "reflection is turned off"
@@ -106,5 +113,5 @@ def verdict(state: State, tools: Tools) -> Move:
         else:
             word = "verified" if outcome.answer == attempts[0].answer else "corrected"
             reason = "the program fits the question, and its cells read the same twice"
-    fields |= {"verdict": word, "reason": reason}
+    fields |= {"verdict": word, "reason": reason, "anchors": state.get("anchors", [])}
     return Move(None, fields, f"{len(attempts)} attempt(s)", f"{word}: {fields['answer']!r}", reason)

@@ -15,7 +15,7 @@ from cellsight.training.config import Config
 from cellsight.training.corpus import LICENCES, Corpus, Pools
 from cellsight.training.mining import Case, attempt_all, locate_all, mine
 from cellsight.training.objectives import Ranking, Writing
-from cellsight.training.trainer import Objective, Source, Trainer
+from cellsight.training.trainer import Objective, Source, Trainer, processes
 
 
 def _digest(content: bytes) -> str:
@@ -45,7 +45,8 @@ class Job:
         for name, count in counts.items():
             if pool := pools.get(name):
                 sample = random.Random(0).sample(pool, len(pool))[:count]
-                cases[name] = mine(run, sample, self.work / f"mined-{name}-{version}.pickle")
+                with processes(self.device).main_process_first():  # the others then find its file
+                    cases[name] = mine(run, sample, self.work / f"mined-{name}-{version}.pickle")
         return cases
 
     def train(
@@ -59,11 +60,8 @@ class Job:
         """Trains or resumes a node's adapter, adds it to the bundle, and returns its validation scores."""
         objective: Objective[Any] = (Ranking if node in RANKING_NODES else Writing)(config.base_model)
         trainer = Trainer(objective, config, self._starting_point(node, config), self.device)
-        # Other settings make another run, but a run may be given more steps.
-        run = _digest(config.model_dump_json(exclude={"steps", "decay_share", "mined"}).encode())
-        trainer.fit(pools, teach, self.work / f"{node}-{run}.pt")
+        trainer.fit(pools, teach, self.work / f"{node}-{config.run_name}.pt")
         scores = trainer.validate(validation, teach)
-        trainer.save(self.bundle / node)
         manifest = self.manifest()
         inherited = manifest.adapters[node].data if self.base else {}
         manifest.adapters[node] = AdapterRecord(
@@ -72,7 +70,7 @@ class Job:
             settings=config.model_dump(exclude={"base_model"}),
             scores=scores,
         )
-        manifest.save(self.bundle)
+        trainer.save(self.bundle, node, manifest)
         return scores
 
     def _starting_point(self, node: Node, config: Config) -> Path | None:

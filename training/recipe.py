@@ -1,6 +1,5 @@
 """From data to a whole bundle: the corpus, each adapter in turn, and the calibration."""
 
-import hashlib
 import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -17,8 +16,10 @@ from cellsight.training import (
     train_reflect,
 )
 from cellsight.training.config import Config, load_config
+from cellsight.training.folders import require_run_folder, work_folder
 from cellsight.training.job import Job
 from cellsight.training.sources import load_corpus
+from cellsight.training.trainer import processes
 
 SCRIPTS: dict[Node, Callable[[Job, Config], dict[str, float]]] = {
     "locate": train_locate.train,
@@ -27,14 +28,6 @@ SCRIPTS: dict[Node, Callable[[Job, Config], dict[str, float]]] = {
     "reflect": train_reflect.train,
     "correct": train_correct.train,
 }
-
-
-def _work_folder(output: Path, questions: Path | None, *others: Path | None) -> Path:
-    """One folder for each set of inputs, so that a run never resumes from another's checkpoints."""
-    inputs = hashlib.sha256(repr([path and path.resolve() for path in (questions, *others)]).encode())
-    if questions and questions.is_file():
-        inputs.update(questions.read_bytes())
-    return output / "work" / inputs.hexdigest()[:8]
 
 
 def train(
@@ -56,8 +49,7 @@ def train(
         raise InputError(f"there is no stage {stage!r}")
     if not (data or questions):
         raise InputError("name the public data with --data, or your own questions with --questions")
-    if output.exists() and not (output / "work").is_dir() and (output.is_file() or any(output.iterdir())):
-        raise InputError(f"{output} holds something other than a training run; choose a new folder")
+    require_run_folder(output)
     base = adapters or (SHIPPED if questions else None)
     if base:
         read_manifest(base)
@@ -65,16 +57,18 @@ def train(
             raise InputError("the output folder must differ from the bundle that is fine-tuned")
     nodes = [node for node in NODES if stage in (node, "all")]
     configs = {node: load_config(node, config, fine_tuning=bool(questions)) for node in nodes}
-    work = _work_folder(output, questions, data, base, *exclude)
-    job = Job(load_corpus(work, data, questions, exclude), output, work, device, base)
-    if base and not (output / MANIFEST).exists():
-        for node in NODES:
-            shutil.copytree(base / node, output / node, dirs_exist_ok=True)
-        read_manifest(base).save(output)
+    work = work_folder(output, questions, data, base, *exclude)
+    with processes(device).main_process_first():  # the others then find its files
+        job = Job(load_corpus(work, data, questions, exclude), output, work, device, base)
+        if base and not (output / MANIFEST).exists():
+            for node in NODES:
+                shutil.copytree(base / node, output / node, dirs_exist_ok=True)
+            read_manifest(base).save(output)
     scores: dict[str, dict[str, float]] = {node: SCRIPTS[node](job, settings) for node, settings in configs.items()}
     # A user's few held-out questions cannot carry a calibration, so without the public data the base's stays.
     if stage == "calibrate" or (stage == "all" and data):
         if not data:
             raise InputError("calibrating needs the public data: name it with --data")
-        scores["calibrate"] = train_calibration.train(job)
+        if processes(device).is_main_process:
+            scores["calibrate"] = train_calibration.train(job)
     return scores

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from cellsight.apps.commands.options import agent_maker, check_output
 from cellsight.apps.terminal import aligned, note, say, say_json
+from cellsight.tables.errors import InputError
 from cellsight.training.evaluation.marking import mark, sample
 from cellsight.training.evaluation.records import read_records
 from cellsight.training.evaluation.scores import score
@@ -14,6 +15,8 @@ from cellsight.training.questions import read_questions
 def run(arguments: Namespace) -> None:
     check_output(arguments.report, arguments.force, arguments.questions, arguments.output, arguments.results)
     questions = read_questions(arguments.questions, arguments.encoding)
+    if arguments.setting == "true-boxes" and not (questions := [row for row in questions if row.answer_boxes]):
+        raise InputError(f"no question of {arguments.questions} has answer_boxes")
     if arguments.limit:
         questions = sample(questions, arguments.limit)
     if arguments.results:

@@ -11,16 +11,23 @@ from PIL import Image
 import cellsight
 from cellsight.tables.errors import CellsightError, InputError
 
+_AGENT_OPTIONS = (
+    "model",
+    "device",
+    "max_rounds",
+    "escalate",
+    "server",
+    "timeout",
+    "max_pixels",
+    "max_tokens",
+    "setting",
+)
+
 
 def agent_maker(arguments: Namespace) -> "Callable[[], cellsight.Agent]":
     """A function that makes the agent, and that can be sent to another process."""
-    adapters = arguments.adapters and arguments.adapters.absolute()
-    given = {
-        "model": arguments.model,
-        "adapters": adapters,
-        "device": arguments.device,
-        "max_rounds": arguments.max_rounds,
-    }
+    given = {name: getattr(arguments, name, None) for name in _AGENT_OPTIONS}
+    given["adapters"] = arguments.adapters and arguments.adapters.absolute()
     return partial(cellsight.Agent, **{name: value for name, value in given.items() if value is not None})
 
 

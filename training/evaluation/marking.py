@@ -4,6 +4,8 @@ import random
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+import shapely
+
 from cellsight.tables.box import Box
 from cellsight.tables.errors import InputError
 from cellsight.training.evaluation.matching import is_correct
@@ -23,6 +25,7 @@ class Marked:
     verdict: str  # or "error", or "missing"
     cell_count: int
     ious: tuple[float, ...]  # for each true box, with the cell that fits it best
+    located: dict[str, float]  # the IoU of a vision model's first boxes with the true ones, "written" and "snapped"
     seconds: float | None
 
 
@@ -44,6 +47,16 @@ def mark(questions: Iterable[Question], records: Iterable[Record]) -> list[Marke
     return marks
 
 
+def _located(anchors: list[Record], truth: Sequence[Box]) -> dict[str, float]:
+    """Compares areas, since one box of a column stands for many of cells."""
+    true = shapely.union_all([shapely.box(*box) for box in truth])
+    ious = {}
+    for name, field in (("written", "written"), ("snapped", "box")) if true.area else ():
+        found = shapely.union_all([shapely.box(*anchor[field]) for anchor in anchors])
+        ious[name] = found.intersection(true).area / found.union(true).area
+    return ious
+
+
 def _mark(question: Question, record: Record) -> Marked:
     def is_right(field: str) -> bool:
         answered = field in record and not record.get("error")
@@ -59,5 +72,6 @@ def _mark(question: Question, record: Record) -> Marked:
         verdict=str(record.get("verdict") or ("error" if record.get("error") else "missing")),
         cell_count=len(cells),
         ious=tuple(max(map(box.iou, counted), default=0.0) for box in question.answer_boxes),
+        located=_located(record.get("anchors", []), question.answer_boxes),
         seconds=sum(step["seconds"] for step in record["trace"]) if record.get("trace") else None,
     )

@@ -38,6 +38,7 @@ def score(marks: Sequence[Marked]) -> dict[str, Any]:
         ),
         "by_location": _groups(sorted(boxed, key=_location), _location),
         "iou_at_least": {str(least): _percent(iou >= least for iou in ious) for least in IOU_THRESHOLDS if ious},
+        "located_iou": _located(marks),
         "reflection": _reflection(marks),
         "seconds": _seconds([mark.seconds for mark in marks if mark.seconds is not None]),
     }
@@ -61,6 +62,18 @@ def _box_count(count: int) -> str:
 
 def _location(mark: Marked) -> str:
     return "hit" if min(mark.ious) >= HIT else "missed"
+
+
+def _located(marks: Sequence[Marked]) -> dict[str, dict[str, float]]:
+    """Empty unless a vision model located something. A question on which it boxed nothing scores 0."""
+    boxed = [mark for mark in marks if mark.located]
+    if not any(mark.record.get("anchors") for mark in boxed):
+        return {}
+    ious = {name: [mark.located[name] for mark in boxed] for name in boxed[0].located}
+    return {
+        name: {"mean": round(statistics.fmean(found), 3), "median": round(statistics.median(found), 3)}
+        for name, found in ious.items()
+    }
 
 
 def _reflection(marks: Sequence[Marked]) -> dict[str, Any]:

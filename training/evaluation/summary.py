@@ -35,6 +35,9 @@ def summarise(scores: dict[str, Any]) -> list[list[list[str]]]:
     if scores["median_iou"] is not None:
         rows = [[f"at least {least}", _share(share)] for least, share in scores["iou_at_least"].items()]
         tables.append([["IoU", ""], ["median", f"{scores['median_iou']:.3f}"], *rows])
+    if located := scores["located_iou"]:
+        rows = [[name, f"{iou['mean']:.3f}", f"{iou['median']:.3f}"] for name, iou in located.items()]
+        tables.append([["Located IoU", "mean", "median"], *rows])
     return tables + _reflection(scores["reflection"])
 
 

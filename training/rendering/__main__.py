@@ -49,6 +49,7 @@ def _parser() -> argparse.ArgumentParser:
         help="generated questions of school, business or real, or of one family such as business/statement; "
         f"or the human questions of {', '.join(public.SOURCES)} (default: all generated ones)",
     )
+    parser.add_argument("--max-cells", type=int, metavar="N", help="only tables of at most this many cells")
     parser.add_argument("--exclude", type=Path, nargs="+", default=[], metavar="LIST", help="questions to leave out")
     return parser
 
@@ -60,6 +61,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             raise InputError("--count must be at least 1")
         require_empty(arguments.output)
         examples = _examples(arguments.count, arguments.seed, arguments.data, arguments.source)
+        if arguments.max_cells:
+            examples = (example for example in examples if len(example.table.cells) <= arguments.max_cells)
         examples = without_duplicates(examples, arguments.exclude)
         summary = write_dataset(examples, arguments.output, arguments.count, arguments.seed)
     except (CellsightError, OSError) as error:

@@ -1,0 +1,1 @@
+"""Vision-language models, on this machine or on a server."""

@@ -1,0 +1,1 @@
+"""Trains the adapters of vision-language models on rendered trajectories."""
