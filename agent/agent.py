@@ -19,7 +19,7 @@ from cellsight.tables.errors import InputError
 from cellsight.tables.reading.document import Document
 from cellsight.tables.reading.reader import Source
 from cellsight.tables.table import Table
-from cellsight.teams import compact_team
+from cellsight.teams import Folder, compact_team
 
 DEFAULT_MAX_ROUNDS = 2
 
@@ -67,8 +67,8 @@ class Agent:
 
     def __init__(
         self,
-        model: str | Backend = "compact",
-        adapters: str | os.PathLike[str] | None = None,
+        model: Folder | Backend = "compact",
+        adapters: Folder | None = None,
         device: str | None = None,
         max_rounds: int = DEFAULT_MAX_ROUNDS,
         checkpointer: BaseCheckpointSaver | None = None,
@@ -93,6 +93,7 @@ class Agent:
             "max_tokens": max_tokens,
         }
         options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
+        model = os.fspath(model) if isinstance(model, os.PathLike) else model
         if isinstance(model, str) and model != "compact":
             from cellsight.vision import vision_team
 

@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 from pictures import draw_table
 from scripted import Scripted, scripted_agent
+from served import MockServer
 
 import cellsight
+from cellsight.agent import Agent
 from cellsight.apps.cli import main
 from cellsight.graph import Opener
 
@@ -92,3 +94,27 @@ def run_python(start_python):
         return process.returncode, output, errors
 
     return run
+
+
+@pytest.fixture
+def mock_server():
+    servers = []
+
+    def start(**scripts):
+        servers.append(MockServer(**scripts))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.close()
+
+
+@pytest.fixture
+def served_agent(mock_server, one_reader):
+    """An agent on a mock server, and that server. `options` go to the agent."""
+
+    def make(options=None, **scripts):
+        server = mock_server(**scripts)
+        return Agent(**{"model": "mock", "server": server.url} | (options or {})), server
+
+    return make

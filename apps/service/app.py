@@ -19,7 +19,7 @@ from cellsight.result import Result
 from cellsight.tables.errors import CellsightError, InputError, LimitError, ModelError
 
 _STATIC = Path(__file__).with_name("static")
-_STATUSES = {LimitError: 413, InputError: 422, ModelError: 503}  # the first that fits
+_STATUSES = {LimitError: 413, InputError: 422, ModelError: 503, CellsightError: 502}  # the first that fits
 _FAILURES: dict[int | str, dict[str, Any]] = {"4XX": {"model": Failure}, "5XX": {"model": Failure}}
 
 Text = Annotated[str, Form()]

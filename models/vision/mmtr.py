@@ -49,7 +49,7 @@ def assemble(language_model: str, tower: str, foundation: Sequence[Path], dtype:
     with torch.device("meta"):
         network: Any = LlavaForConditionalGeneration(config)
     network.model.vision_tower, network.model.language_model, network.lm_head = clip, language.model, language.lm_head
-    network.generation_config = language.generation_config
+    network.generation_config, network.name_or_path = language.generation_config, language_model
     with torch.random.fork_rng(devices=[]):  # the same untrained projector in every process and every resumed run
         torch.manual_seed(0)
         network.model.multi_modal_projector = LlavaMultiModalProjector(config)

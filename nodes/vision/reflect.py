@@ -17,6 +17,7 @@ from cellsight.tables.programs.syntax import Program
 
 _CHECKS = 7
 _REMARK_WORDS = 30
+_UNREAD = "no grid was read, so the values rest on the model's reading alone"
 
 
 def prompt(program: Program, layout: Layout) -> str:
@@ -56,10 +57,10 @@ class _Review:
     def _objections(self) -> Iterator[str]:
         reading, focus = self.tools.reading, self.attempt.focus
         layout, program = reading.layout(focus.table), syntax.parse(self.attempt.program)
-        if focus.table == NO_GRID:
+        if focus.table == NO_GRID or self.attempt.answer is None:
             yield self._model_objection(program, layout)
             self.mendable = False
-            yield "no grid was read, so the values rest on the model's reading alone"
+            yield _UNREAD if focus.table == NO_GRID else "the program finds no answer"
         overlap, cells = reading.overlaps[focus.table], execute(program, layout).cells
         yield "" if cells else "the program reads no cell"
         yield checks.invented_constant(program, overlap)

@@ -165,11 +165,12 @@ def test_duplicates_match_on_words(tmp_path):
 
 def test_the_command_writes_lists_that_evaluation_reads(tmp_path):
     first, second = tmp_path / "first", tmp_path / "second"
-    options = ["--count", "6", "--seed", "3", "--source", "business"]
+    options = ["--count", "6", "--seed", "3", "--source", "business", "--max-cells", "24"]
     assert main([str(first), *options]) == 0
     questions = read_questions(first)
     boxes = {table["file"]: [cell["box"] for cell in table["cells"]] for table in records(first / "cells.jsonl")}
     assert len(questions) == 6
+    assert max(map(len, boxes.values())) <= 24
     for row in questions:
         assert row.file.is_file() and row.kind in LEVELS and row.answer_boxes
         assert all(list(box) in boxes[row.listed_file] for box in row.answer_boxes)
