@@ -14,6 +14,8 @@ from cellsight.tables.table import Table
 if TYPE_CHECKING:
     from cellsight.tables.reading.document import Document
 
+NO_TABLE = Layout(Table(()))  # only programs over constants run on it
+
 _layout_of = lru_cache(maxsize=32)(Layout)
 
 
@@ -26,8 +28,7 @@ class Reading:
         self.overlaps = [overlap for overlap in overlaps if overlap.layout.rows]
 
     def layout(self, table: int) -> Layout:
-        """With no grid it is empty, and only programs over constants run on it."""
-        return _layout_of(Table(())) if table == NO_GRID else self.overlaps[table].layout
+        return NO_TABLE if table == NO_GRID else self.overlaps[table].layout
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from argparse import Namespace
 
 from cellsight.apps.terminal import aligned, say
 from cellsight.tables.errors import InputError
-from cellsight.training import recipe
+from cellsight.training.recipe import train as train_compact
 from cellsight.training.trainer import processes
 
 
@@ -19,7 +19,7 @@ def run(arguments: Namespace) -> None:
     elif arguments.model or arguments.captions:
         raise InputError("--model and --captions are for a vision model: name its --recipe")
     else:
-        scores = recipe.train(**shared, questions=arguments.questions, adapters=arguments.adapters)
+        scores = train_compact(**shared, questions=arguments.questions, adapters=arguments.adapters)
     if processes(arguments.device).is_main_process:
         rows = [[stage, name, f"{value:.4g}"] for stage, found in scores.items() for name, value in found.items()]
         say(*aligned(rows, figures=False))

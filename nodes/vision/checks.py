@@ -8,20 +8,20 @@ from cellsight.nodes.overlap import Overlap
 from cellsight.nodes.rereading import MOST_REREAD, dispute
 from cellsight.nodes.shortlist import lines_of
 from cellsight.nodes.state import Anchor, Answer
-from cellsight.nodes.tools import Reading
+from cellsight.nodes.tools import NO_TABLE, Reading
 from cellsight.tables.layout import Layout
 from cellsight.tables.programs.executor import explain
 from cellsight.tables.programs.selecting import identity
 from cellsight.tables.programs.syntax import Column, Constant, Program, Row, terms
 from cellsight.tables.table import Cell
 from cellsight.tables.text import words
-from cellsight.tables.values import Notation, parse_value
+from cellsight.tables.values import parse_value
 
 
-def same_answer(one: Answer, other: Answer, notation: Notation = Notation()) -> bool:  # noqa: B008
+def same_answer(one: Answer, other: Answer, layout: Layout = NO_TABLE) -> bool:
     def values(answer: Answer) -> set[object]:
         texts = [answer] if isinstance(answer, str) else answer or []
-        return {identity(parse_value(text, notation)) for text in texts}
+        return {identity(parse_value(text, layout.notation)) for text in texts}
 
     return values(one) == values(other)
 
@@ -63,6 +63,6 @@ def doubtful_reading(cells: Sequence[Cell], anchors: Sequence[Anchor], reading: 
         return f"the answer rests on {len(cells)} cells, too many to read twice"
     for anchor in anchors:
         cell = cell_at(anchor, layout)
-        if cell and cell in cells and anchor.text and not same_answer(cell.text, anchor.text, layout.notation):
+        if cell and cell in cells and anchor.text and not same_answer(cell.text, anchor.text, layout):
             return f"{layout.address(cell.row, cell.col)} was read as {cell.text!r} and by the model as {anchor.text!r}"
     return dispute(reading.document, layout, cells)

@@ -8,6 +8,7 @@ from cellsight.nodes.anchors import cell_at, lines_at
 from cellsight.nodes.locate import candidates
 from cellsight.nodes.overlap import Overlap, clip
 from cellsight.nodes.state import NO_GRID, Anchor, Attempt, Focus, Move, State
+from cellsight.nodes.tools import NO_TABLE
 from cellsight.nodes.vision.instructions import PLAIN_ANSWER, instructed
 from cellsight.nodes.vision.locate import name, spell
 from cellsight.nodes.vision.tools import VisionTools
@@ -79,7 +80,7 @@ def from_pixels(page: int, tools: VisionTools) -> tuple[Attempt, str]:
         written = str(Constant(stated.rpartition("\n")[2].removeprefix("Answer:").strip(" .")))
     else:
         written = tools.ask("direct", sight)
-    return run(written, focus, tools.reading.layout(NO_GRID)), written
+    return run(written, focus, NO_TABLE), written
 
 
 def reason(state: State, tools: VisionTools) -> Move:

@@ -5,6 +5,7 @@ import pytest
 from pictures import QUESTION, ROWS
 
 from cellsight.models.vision.families import Sight
+from cellsight.nodes.tools import NO_TABLE
 from cellsight.nodes.vision import crop_verify, locate, reason, reflect
 from cellsight.tables.programs.executor import execute
 from cellsight.tables.table import Table
@@ -15,7 +16,6 @@ from cellsight.training.rendering.dataset import write_dataset
 from cellsight.training.vision import teacher
 from cellsight.training.vision.data import TAUGHT_NAME, read_rendered
 from cellsight.training.vision.lessons import Tutor, teach
-from cellsight.training.vision.values import NO_TABLE
 
 QUESTIONS = """Question: How much more do plums cost than pears?
 Program: subtract(at(r3, c1), at(r2, c1))

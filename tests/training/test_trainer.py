@@ -8,8 +8,8 @@ from pictures import LOOKUPS, QUESTION
 from cellsight import Agent, InputError
 from cellsight.models.backend import NODES
 from cellsight.models.bundle import SHIPPED, WEIGHTS, read_manifest
-from cellsight.training import calibration, recipe, train_locate, trainer
-from cellsight.training.config import load_config
+from cellsight.training import calibration, recipe, sources, train_locate, trainer
+from cellsight.training.config import Config, load_config
 from cellsight.training.corpus import Corpus
 from cellsight.training.generation.generate import generate
 from cellsight.training.objectives import Ranking
@@ -56,6 +56,12 @@ def test_an_interrupted_run_ends_with_the_same_weights(pools, tmp_path, monkeypa
     assert all(map(torch.equal, whole.masters, resumed.masters))
 
 
+def test_a_checkpoint_is_named_by_the_settings_that_were_given():
+    config = Config(base_model="base", rank=4, steps=6, batch_size=4, learning_rate=0.5, mixture={"school": 1})
+    assert config.run_name == config.model_copy(update={"steps": 9}).run_name == "ad622488"  # as in 0.1.0
+    assert config.run_name != config.model_copy(update={"optimiser": "adamw"}).run_name
+
+
 def test_no_table_is_on_both_sides_of_the_split():
     corpus = Corpus.of(generate(400, seed=4))
     learnt, held = ({e.table_id for pool in pools.values() for e in pool} for pools in (corpus.solved, corpus.held_out))
@@ -72,7 +78,7 @@ def test_calibration_recovers_known_odds():
 
 
 def test_all_five_adapters_are_fine_tuned_on_a_users_own_files(table_file, tmp_path, monkeypatch):
-    monkeypatch.setattr(recipe, "_REHEARSED", 60)
+    monkeypatch.setattr(sources, "_REHEARSED", 60)
     rows = [{"file": str(table_file), "question": question, "answer": answer} for question, answer in LOOKUPS.items()]
     (tmp_path / "own.jsonl").write_text("\n".join(map(json.dumps, rows)))
     (tmp_path / "short.toml").write_text("steps = 2\nbatch_size = 4\n[mined]\nown = 6\nbusiness = 16\n")

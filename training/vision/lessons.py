@@ -13,6 +13,7 @@ from cellsight.models.vision.families import Sight
 from cellsight.nodes.anchors import anchors_on, cell_at, lines_at
 from cellsight.nodes.shortlist import lines_of
 from cellsight.nodes.state import Anchor
+from cellsight.nodes.tools import NO_TABLE
 from cellsight.nodes.vision import checks, correct, crop_verify, locate, reason, reflect
 from cellsight.nodes.vision.instructions import POOLS, instructed
 from cellsight.tables.errors import ProgramError
@@ -22,7 +23,7 @@ from cellsight.training.lessons import overlap_of
 from cellsight.training.negatives import diagnose, injected
 from cellsight.training.rendering.descriptions import describe
 from cellsight.training.vision.data import Caption, Drawn, open_picture
-from cellsight.training.vision.values import NO_TABLE, over_values
+from cellsight.training.vision.values import over_values
 
 Show = Callable[[Image.Image], Sight]
 

@@ -2,14 +2,12 @@
 
 from contextlib import suppress
 
+from cellsight.nodes.tools import NO_TABLE
 from cellsight.tables.errors import ProgramError
 from cellsight.tables.layout import Layout
 from cellsight.tables.programs.executor import execute
 from cellsight.tables.programs.syntax import Call, Constant, Program, parse
-from cellsight.tables.table import Table
 from cellsight.training.grounding import nested
-
-NO_TABLE = Layout(Table(()))
 
 
 def over_values(program: Program, layout: Layout) -> Program:
