@@ -6,9 +6,7 @@ Needs the `dev` extra. Exits with status 1 if a target is missed.
 """
 
 import argparse
-import io
 import multiprocessing
-import random
 import resource
 import sys
 import time
@@ -16,52 +14,23 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from reportlab.lib.pagesizes import letter
-from reportlab.pdfgen.canvas import Canvas
+from made_up import figures, table_pdf, write_long_pdf
 
 import cellsight
 from cellsight.tables.reading.reader import Reader, Source
 
 ROWS, COLUMNS = 100, 30
-CELL_WIDTH, CELL_HEIGHT = 42, 14  # points
 PAGES = 200
 ASKED_PAGE = 137
 MAX_SECONDS = 15
 MAX_BYTES = 2e9
 
-TOWNS = ["Ashby", "Belmont", "Carrow", "Dunton", "Elmsted", "Farley", "Girton", "Hexham", "Ilkley", "Jevington"]
-GOODS = ["barley", "copper", "timber", "wool", "cement", "salt", "paper", "glass", "rubber", "cotton"]
-PROSE = "Trade held steady through the year, and the figures below were taken from the returns of each office."
-
-Rows = list[list[str]]
-
-
-def draw_table(canvas: Canvas, rows: Rows, left: float, top: float, cell_width: float, ruled: bool) -> None:
-    canvas.setFont("Helvetica", 9)
-    for row, texts in enumerate(rows):
-        for column, text in enumerate(texts):
-            canvas.drawRightString(left + (column + 1) * cell_width - 4, top - (row + 1) * CELL_HEIGHT + 4, text)
-    if ruled:
-        canvas.setLineWidth(0.4)
-        xs = [left + column * cell_width for column in range(len(rows[0]) + 1)]
-        canvas.grid(xs, [top - row * CELL_HEIGHT for row in range(len(rows) + 1)])
-
-
-def large_table_pdf(rows: Rows, ruled: bool) -> bytes:
-    buffer = io.BytesIO()
-    canvas = Canvas(buffer, pagesize=(COLUMNS * CELL_WIDTH + 40, ROWS * CELL_HEIGHT + 40))
-    draw_table(canvas, rows, 20, ROWS * CELL_HEIGHT + 20, CELL_WIDTH, ruled)
-    canvas.save()
-    return buffer.getvalue()
-
 
 def measure_large_table() -> bool:
-    numbers = random.Random(0)
-    rows = [["Item", *(f"Day {column}" for column in range(1, COLUMNS))]]
-    rows += [[f"Part {row}", *(str(numbers.randrange(10_000)) for _ in range(1, COLUMNS))] for row in range(1, ROWS)]
+    rows = figures(ROWS, COLUMNS)
     reader, passed = Reader(), True
     for style in ("ruled", "borderless"):
-        pdf = large_table_pdf(rows, ruled=style == "ruled")
+        pdf = table_pdf(rows, ruled=style == "ruled")
         sources: dict[str, Source] = {"PDF": pdf, "image": reader.open(pdf).render(1)}
         for kind, source in sources.items():
             start = time.perf_counter()
@@ -76,25 +45,6 @@ def measure_large_table() -> bool:
     return passed
 
 
-def write_long_pdf(path: Path) -> tuple[str, str]:
-    """Writes prose and a table on every page. Returns a question about one of them, and its answer."""
-    numbers = random.Random(0)
-    canvas = Canvas(str(path), pagesize=letter)
-    cases = []
-    for page in range(PAGES):
-        good, year = GOODS[page % len(GOODS)], 2000 + page // len(GOODS)
-        rows = [[town, *(str(numbers.randrange(100, 10_000)) for _ in range(3))] for town in TOWNS]
-        canvas.setFont("Helvetica", 10)
-        for y in [*range(720, 540, -13), *range(300, 80, -13)]:
-            canvas.drawString(72, y, PROSE)
-        canvas.drawString(72, 510, f"Table {page + 1}. Trade in {good}, {year}")
-        draw_table(canvas, [["Town", "Imports", "Exports", "Stock"], *rows], 72, 498, 90, ruled=page % 2 == 0)
-        canvas.showPage()
-        cases.append((f"What were the exports of {good} from {rows[3][0]} in {year}?", rows[3][2]))
-    canvas.save()
-    return cases[ASKED_PAGE - 1]
-
-
 def ask(path: Path, question: str) -> tuple[object, float, int]:
     """The answer, the seconds with the loading of the models, and the peak memory in bytes."""
     start = time.perf_counter()
@@ -107,7 +57,7 @@ def measure_long_pdf() -> bool:
     fresh_process = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
     with TemporaryDirectory() as folder, fresh_process:
         path = Path(folder, "long.pdf")
-        question, expected = write_long_pdf(path)
+        question, expected = write_long_pdf(path, PAGES)[ASKED_PAGE - 1]
         answer, seconds, peak = fresh_process.submit(ask, path, question).result()
     print(f"{PAGES}-page PDF: answered {answer!r} (expected {expected!r}) in {seconds:.1f} s and {peak / 1e9:.2f} GB")
     return answer == expected and seconds <= MAX_SECONDS and peak <= MAX_BYTES
