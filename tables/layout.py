@@ -5,6 +5,7 @@ from collections import Counter
 from functools import cached_property
 
 from cellsight.tables.table import Cell, Table
+from cellsight.tables.text import words
 from cellsight.tables.totals import adds_up, find_totals
 from cellsight.tables.values import Kind, Notation, Value, parse_value
 
@@ -66,7 +67,7 @@ class Layout:
     def label_column(self) -> int:
         """The column that names the rows: the first, unless that only numbers them."""
         numbers = [value.number for row in self.rows if (value := self.values[row][0]).kind != "missing"]
-        serial = sum(number is not None and 0 < number <= 2 * len(numbers) + 50 for number in numbers)
+        serial = sum(number.denominator == 1 and 0 < number <= 2 * len(numbers) + 50 for number in numbers if number)
         return int(len(self.columns) > 2 and self.kinds[1] == "text" and serial > 0.7 * len(numbers))
 
     @cached_property
@@ -105,8 +106,11 @@ class Layout:
         return parents
 
     def _closes(self, heading: int, row: int) -> bool:
-        """Whether a row is back at the level of a heading whose own rows were indented."""
-        label = self.grid[heading][0]
+        """Whether a row is back at the level of a heading whose rows were indented, or follows its named total."""
+        label, above = self.grid[heading][0], self.grid[row - 1][0]
+        ends_it = row - 1 > heading + 1 and label.text and words(above.text) == ("total", *words(label.text))
+        if ends_it and self.grid[row][0].indent <= label.indent:
+            return True
         return bool(label.text) and self.grid[heading + 1][0].indent > label.indent >= self.grid[row][0].indent
 
     def row_heads(self, row: int) -> list[Cell]:

@@ -11,9 +11,11 @@ Line = Sequence[Value]
 _TOTAL_LABEL = re.compile(
     r"^(?:grand |sub[- ]?|career )?totals?\b|\b(?:sub)?totals?:?$|^(?:all|overall|sum|career|average|mean):?$", re.I
 )
+_ALL_OF_THEM = re.compile(r"[Aa]ll (?!other|else|remaining)[a-z]+(?: [a-z]+)?")  # but not "All Saints"
 _FEWEST_ADDENDS = 3
 _UNLIKELY_BY_CHANCE = 1000  # a sum must be this large to count as a total on the strength of one column
 _LONGEST_RUN = 400
+_LONGEST_SECTION = 12
 
 
 def names_a_total(label: str) -> bool:
@@ -33,8 +35,10 @@ def find_totals(labels: dict[int, str], lines: Mapping[int, Line]) -> dict[int, 
     """Maps each line that is a total, by its label or by its sums, to the run of lines before it."""
     totals: dict[int, list[int]] = {}
     run: list[int] = []
+    ends = (min(lines), max(lines)) if lines else ()
     for at, line in lines.items():
-        if names_a_total(labels[at]) or (at == max(lines) and _sums(line, [lines[other] for other in run])):
+        named = names_a_total(labels[at]) or (at in ends and _ALL_OF_THEM.fullmatch(labels[at]))
+        if named or _ends_a_sum(at, run, labels, lines, at == ends[-1]):
             totals[at], run = run, []
         else:
             run.append(at)
@@ -43,8 +47,16 @@ def find_totals(labels: dict[int, str], lines: Mapping[int, Line]) -> dict[int, 
     return totals if len(totals) < len(lines) else {}
 
 
-def _sums(line: Line, parts: list[Line]) -> bool:
-    if not _FEWEST_ADDENDS <= len(parts) <= _LONGEST_RUN:
+def _ends_a_sum(at: int, run: list[int], labels: dict[int, str], lines: Mapping[int, Line], is_last: bool) -> bool:
+    """Statements print a subtotal with no label, under the last few lines of a run."""
+    if labels[at] or not (run and labels[run[-1]]):
+        return is_last and _sums(lines[at], [lines[other] for other in run])
+    sizes = {len(run), *range(2, min(len(run), _LONGEST_SECTION))}
+    return any(_sums(lines[at], [lines[other] for other in run[-size:]], fewest=2) for size in sizes)
+
+
+def _sums(line: Line, parts: list[Line], fewest: int = _FEWEST_ADDENDS) -> bool:
+    if not fewest <= len(parts) <= _LONGEST_RUN:
         return False
     checks = [(total, adds_up(total, [part[at] for part in parts])) for at, total in enumerate(line) if total.number]
     held = [abs(total.number or Fraction()) for total, holds in checks if holds]

@@ -16,7 +16,10 @@ SCALE_WORDS = frozenset({"thousand", "million", "billion", "trillion", "k", "bn"
 
 _CURRENCY = r"(?:(?:US|[ACS]|HK|NZ|R)?\$|[€£¥₹₩₽]|(?:USD|EUR|GBP|CHF|RMB|INR|Rs\.?)(?![a-z]))"
 _MISSING = re.compile(rf"{_CURRENCY}? ?(?:[-.…?_·• ]*|n[./]?[adm]\.?|nil|not applicable|not available) ?%?", re.I)
-_FOOTNOTE = re.compile(r"(?:\s*(?:[*†‡§¶]+|\[\w{1,3}\]|⁽?[⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉ]+⁾?)|(?<=[\w%)]) ?\([a-z1-9]\))+$")
+_POWER = r"(?:(?<=[\d ]m)|(?<=[\d ][ckm]m)|(?<=[\d ]ft))[²³]"  # of a unit, and no footnote mark
+_FOOTNOTE = re.compile(
+    rf"(?:\s*(?:[*†‡§¶]+|\[\w{{1,3}}\]|(?!{_POWER})⁽?[⁰¹²³⁴-⁹ᵃᵇᶜᵈᵉ]+⁾?)|(?<=[\w%)]) ?\([a-z1-9]\))+$"
+)
 _NUMBER = re.compile(
     rf"(?P<before>(?:[-+( ]|{_CURRENCY}){{0,6}})"
     r"(?P<digits>(?:\d+[ +])?\d+/[1-9]\d{0,2}(?![\d/])|\d{1,3}(?:[ ']\d{3})+(?:[.,]\d+)?(?!\d)|[.,]?\d+(?:[.,]\d+)*)"

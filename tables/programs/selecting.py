@@ -156,7 +156,8 @@ def name(run: Run, items: Items, axis: int) -> Items:
         others = [{cell.text for cell in heads(line)} for line in {rival[axis] for rival in rivals} - {position[axis]}]
         return min(reversed(own), key=lambda cell: bool(others) and all(cell.text in texts for texts in others))
 
-    cells = dict.fromkeys(telling(item.place, item.rivals[:_RIVALS_CONSULTED]) for item in items)
+    together = tuple(item.place for item in items)
+    cells = dict.fromkeys(telling(item.place, (item.rivals or together)[:_RIVALS_CONSULTED]) for item in items)
     return [replace(run.item(cell.row, cell.col), value=_as_name(run.layout.value(cell), cell)) for cell in cells]
 
 

@@ -1,3 +1,5 @@
+import pytest
+
 from cellsight.tables.layout import Layout
 from cellsight.tables.table import Cell, Table
 
@@ -83,3 +85,23 @@ def test_a_label_printed_once_names_the_rows_below_it():
 def test_a_column_of_changes_is_not_one_more_year():
     layout = Layout(Table.from_rows([["", "2023", "2022", "% Change"], ["Sales", "110", "100", "10%"]]))
     assert layout.data_columns == [1, 2]
+
+
+@pytest.mark.parametrize(("label", "total"), [("All ages", True), ("All Saints", False), ("All other", False)])
+def test_a_last_row_for_all_of_them_is_a_total(label, total):
+    layout = Layout(Table.from_rows([["Group", "Rate"], ["Young", "4"], ["Old", "9"], [label, "6"]]))
+    assert (3 in layout.total_rows) == total
+
+
+def test_a_group_ends_at_its_named_total_and_a_subtotal_needs_no_label():
+    rows = [
+        ["", "2023", "2022"],
+        ["Sales:", "", ""],
+        ["Cups", "4", "5"],
+        ["Pens", "6", "2"],
+        ["Total sales", "10", "7"],
+    ]
+    rows += [["Rent", "3", "1"], ["Wages", "5", "4"], ["", "8", "5"], ["Tax", "1", "1"]]
+    layout = Layout(Table.from_rows(rows))
+    assert [layout.row_path(row) for row in (3, 5)] == ["Sales: > Pens", "Rent"]
+    assert layout.data_rows == [2, 3, 5, 6, 8]

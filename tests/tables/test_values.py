@@ -85,3 +85,7 @@ def test_any_text_has_a_value(text):
 def test_printed_numbers_round_trip(digits, decimals, unit):
     value = number_value(Fraction(digits, 10**decimals), unit)
     assert parse_value(value.text) == value
+
+
+def test_a_power_belongs_to_its_unit_and_a_footnote_does_not():
+    assert [parse_value(text).unit for text in ("85 m²", "3 km²", "85²")] == ["m²", "km²", ""]
