@@ -26,6 +26,14 @@ Signal = Literal[
     "several",
     "no_answer",
     "refusal",
+    "named",
+    "row_lead",
+    "column_lead",
+    "lookup_cell_used",
+    "lookup_cell_unused",
+    "lookup_reflection",
+    "yes_no_reflection",
+    "refusal_cell_unused",
 ]
 
 

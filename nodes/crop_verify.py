@@ -3,6 +3,7 @@
 from cellsight.models.backend import Backend, Passage
 from cellsight.nodes.overlap import Overlap, clip
 from cellsight.nodes.rereading import dispute
+from cellsight.nodes.sizes import size_of
 from cellsight.nodes.state import Focus, Move, State
 from cellsight.nodes.tools import Tools
 from cellsight.tables.programs.syntax import Column, Row
@@ -15,7 +16,7 @@ _NAME_WORDS = 10
 def passage(overlap: Overlap, row: int, col: int) -> Passage:
     layout = overlap.layout
     value = layout.values[row][col]
-    content = clip(value.text, 3) if value.kind == "text" else f"{value.kind} {value.unit}"
+    content = clip(value.text, 3) if value.kind == "text" else f"{size_of(value)} {value.kind} {value.unit}"
     names = f"{overlap.describe(Row(row), _NAME_WORDS)} : {overlap.describe(Column(col), _NAME_WORDS)}"
     text = f"{'first ' * (row in layout.rows[:1])}{names} = {content}"
     return Passage(overlap.mark(text) + overlap.left_over(text, 4), overlap.lead([Row(row), Column(col)]))

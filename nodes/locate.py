@@ -5,6 +5,7 @@ from collections import Counter
 
 from cellsight.models.backend import Backend, Passage
 from cellsight.nodes.overlap import Line, Overlap, clip
+from cellsight.nodes.sizes import size_of
 from cellsight.nodes.state import Focus, Move, State
 from cellsight.nodes.tools import Tools
 from cellsight.tables.programs.syntax import Row
@@ -38,7 +39,7 @@ def passage(overlap: Overlap, line: Line) -> Passage:
     else:
         place = "label" if at == layout.label_column else "last" if at == layout.columns[-1] else ""
         text = f"{place} column {name} | {_sample(overlap, at)}"
-    return Passage(overlap.mark(text), overlap.lead([line]))
+    return Passage(overlap.mark(f"{overlap.vocabulary.timing.get(line, '')} {text}"), overlap.lead([line]))
 
 
 def _sample(overlap: Overlap, col: int) -> str:
@@ -46,7 +47,7 @@ def _sample(overlap: Overlap, col: int) -> str:
     layout = overlap.layout
     first = next((value for row in layout.rows if (value := layout.values[row][col]).kind != "missing"), None)
     kind = layout.kinds[col]
-    shown = clip(first.text, 3) if first and kind == "text" else f"{kind} {first.unit if first else ''}"
+    shown = kind if not first else clip(first.text, 3) if kind == "text" else f"{size_of(first)} {kind} {first.unit}"
     phrase = overlap.phrase(col)
     return f"{'' if kind == 'text' else shown} = {clip(phrase.text, 6)}" if phrase else shown
 

@@ -9,8 +9,10 @@ from cellsight.nodes.crop_verify import CONVINCING
 from cellsight.nodes.overlap import Line, Overlap, clip
 from cellsight.nodes.rereading import MOST_REREAD, dispute
 from cellsight.nodes.shortlist import lines_of
+from cellsight.nodes.sizes import size_of
 from cellsight.nodes.state import Attempt, Move, State, best_attempt
 from cellsight.nodes.tools import Tools
+from cellsight.tables.periods import timing
 from cellsight.tables.programs.executor import Outcome, execute
 from cellsight.tables.programs.operations import OPERATIONS
 from cellsight.tables.programs.syntax import Call, Column, Constant, Program, Row, parse
@@ -18,17 +20,17 @@ from cellsight.tables.programs.syntax import Call, Column, Constant, Program, Ro
 _NAME_WORDS = 9
 
 
-def _wording(overlap: Overlap, program: Program, said: set[Line]) -> str:
-    """The program in words, naming each line in full only once."""
+def _wording(overlap: Overlap, program: Program, unsaid: dict[Line, str]) -> str:
+    """The program in words, naming each line in full only once. `unsaid` has each line's place in time, or ""."""
     match program:
         case Call(name, arguments):
-            return OPERATIONS[name].wording.format(*(_wording(overlap, argument, said) for argument in arguments))
+            return OPERATIONS[name].wording.format(*(_wording(overlap, argument, unsaid) for argument in arguments))
         case Constant(text):
             return text
-    if program in said:
+    if program not in unsaid:
         return "same"
-    said.add(program)
-    return overlap.describe(program, _NAME_WORDS) or ("row" if isinstance(program, Row) else "column")
+    name = overlap.describe(program, _NAME_WORDS) or ("row" if isinstance(program, Row) else "column")
+    return f"{unsaid.pop(program)} {name}"
 
 
 def _gist(outcome: Outcome) -> str:
@@ -39,17 +41,19 @@ def _gist(outcome: Outcome) -> str:
     if value.kind != "number" or value.number is None:
         gist = clip(value.text, 4) if value.kind == "text" else value.kind
     else:
-        size = "zero" if not value.number else "fraction" if abs(value.number) < 1 else "number"
+        whole = "large number" if value.unit == "%" and abs(value.number) > 100 else f"{size_of(value)} number"
+        size = "zero" if not value.number else "fraction" if abs(value.number) < 1 else whole
         year = value.text.isdecimal() and 1800 < value.number < 2100
         gist = "year" if year else f"{'negative ' * (value.number < 0)}{size} {value.unit}"
     return "several " * (len(outcome.values) > 1) + gist
 
 
 def passage(overlap: Overlap, program: Program, outcome: Outcome) -> Passage:
-    wording = _wording(overlap, program, set())
+    lines = lines_of(program)
+    wording = _wording(overlap, program, dict.fromkeys(lines, "") | timing(overlap.layout, lines))
     # The answer and what is left over go first, where a long program cannot push them out.
     words = overlap.mark(_gist(outcome)) + overlap.left_over(wording) + overlap.mark(f"= {wording}")
-    return Passage(words, overlap.lead(lines_of(program)))
+    return Passage(words, overlap.lead(lines))
 
 
 def weigh(backend: Backend, overlap: Overlap, attempts: Sequence[Attempt]) -> list[tuple[dict[str, float], Fault]]:

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from cellsight.models import symbols
 from cellsight.models.backend import Prompt
 from cellsight.nodes.overlap import Line, Overlap, clip
+from cellsight.nodes.sizes import size_of
 from cellsight.tables.errors import ProgramError
 from cellsight.tables.mentions import alternatives_in
+from cellsight.tables.periods import timing
 from cellsight.tables.programs.operations import OPERATIONS
 from cellsight.tables.programs.syntax import Call, Column, Constant, Program, Row, terms
 
@@ -30,6 +32,7 @@ class Shortlist:
         self._ends: dict[Line, int | None] = {}
         self._best: set[Line] = set()
         self.lines = self._choose(Row, symbols.ROWS, fewest=1) | self._choose(Column, symbols.COLUMNS, fewest=2)
+        self._timing = timing(overlap.layout, (line for line in self.lines.values() if log_odds[line] > LIKELY))
         self._numbers = dict(zip(symbols.NUMBERS, overlap.numbers[-len(symbols.NUMBERS) :], strict=False))
         constants = (
             {symbol: number.text for symbol, number in self._numbers.items()}
@@ -71,19 +74,22 @@ class Shortlist:
     def _entry(self, line: Line) -> str:
         odds, layout = self.log_odds[line], self.overlap.layout
         grade = ("yes" if odds > SURE else "maybe" if odds > LIKELY else "no") + " best" * (line in self._best)
+        grade += f" {self._timing[line]}" if line in self._timing else ""
         name = self.overlap.describe(line, _NAME_WORDS).replace(" > ", ", ").replace(" | ", ", ")
         name = clip(name, _NAME_WORDS * 2 if odds > LIKELY else _NAME_WORDS - 2)
         if isinstance(line, Row):
             return f"{grade}{' group' * (line.index in layout.sections)}: {name}"
         kind = layout.kinds[line.index]
         phrase = self.overlap.phrase(line.index) if kind == "text" else None
-        traits = " label" * (line.index == layout.label_column) + f" {kind}" * (kind != "number") + self._sign(line)
+        traits = " label" * (line.index == layout.label_column) + f" {kind}" * (kind != "number") + self._held(line)
         return f"{grade}{traits}: {name}" + (f" has {clip(phrase.text, 4)}" if phrase else "")
 
-    def _sign(self, column: Column) -> str:
-        """Whether the best row's value here is negative: "by how much did it fall" then wants its size."""
+    def _held(self, column: Column) -> str:
+        """The size of the best row's value here, and its sign: "by how much did it fall" wants a negative's size."""
         values = (self.overlap.layout.values[row.index][column.index] for row in self._best if isinstance(row, Row))
-        return " negative" * any(value.kind == "number" and (value.number or 0) < 0 for value in values)
+        if (value := next(values, None)) is None or value.kind != "number":
+            return ""
+        return f"{' negative' * ((value.number or 0) < 0)} {size_of(value)}".rstrip()
 
     def parse(self, reply: Sequence[str]) -> Program:
         stream = iter(reply)

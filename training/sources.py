@@ -16,6 +16,7 @@ from cellsight.training.example import Example
 from cellsight.training.generation.generate import generate
 from cellsight.training.lessons import teachable
 from cellsight.training.own import own_examples
+from cellsight.training.written import sheets
 
 _GENERATED = 60_000
 _REHEARSED = 4_000  # generated examples mixed into a fine-tuning run, so that it forgets less
@@ -29,6 +30,7 @@ def _examples(data: Path | None, questions: Path | None, exclude: Sequence[Path]
     if data and not tables:
         raise InputError(f"{data} holds none of the public data sets: {', '.join(public.SOURCES)}")
     examples += tqdm(public.examples(data), "finding programs", mininterval=1) if data else []
+    examples += tqdm(sheets.examples(), "checking written questions", mininterval=1)
     count = _REHEARSED if questions else _GENERATED
     examples += tqdm(generate(count, seed=1, real_tables=tables), "generating", count, mininterval=1)
     return [

@@ -4,8 +4,8 @@ from cellsight.models.backend import NODES
 from cellsight.training.calibration import calibrate
 from cellsight.training.job import Job
 
-# Mostly human questions: generated ones are easier, and would make the confidence too bold.
-_CALIBRATED_ON = {"hitab": 600, "wtq": 400, "tatqa": 100, "tabfact": 200, "school": 300, "business": 150, "real": 100}
+# Mostly human and written questions: generated ones are easier, and would make the confidence too bold.
+_CALIBRATED_ON = {"hitab": 600, "wtq": 500, "tatqa": 100, "tabfact": 250, "written": 800, "school": 300}
 
 
 def train(job: Job) -> dict[str, float]:
