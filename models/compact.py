@@ -17,6 +17,7 @@ from cellsight.models.backend import (
     WritingNode,
 )
 from cellsight.models.bundle import Manifest
+from cellsight.models.starting import collector_paused
 
 
 class CompactBackend:
@@ -28,17 +29,21 @@ class CompactBackend:
         self._networks: dict[Node, Any] = {}
         self._lock = threading.Lock()  # torch already spreads one call over the cores
 
+    @collector_paused()
+    def _merge(self, node: Node, name: str) -> None:
+        # Importing torch takes seconds, which bad input and plain reading should not wait for.
+        from cellsight.models import loading, ranker, writer
+
+        placement = loading.choose_device(self._device)
+        if name not in self._backbones:
+            kind: Any = ranker.Ranker if node in RANKING_NODES else writer.Writer
+            self._backbones[name] = loading.load_backbone(kind, name)
+        self._networks[node] = loading.merged_copy(self._backbones[name].network, self._folder / node, *placement)
+
     def _load(self, node: Node) -> tuple[Any, Any]:
         name = self._manifest.adapters[node].base_model
         if node not in self._networks:
-            # Importing torch takes seconds, which bad input and plain reading should not wait for.
-            from cellsight.models import loading, ranker, writer
-
-            placement = loading.choose_device(self._device)
-            if name not in self._backbones:
-                kind: Any = ranker.Ranker if node in RANKING_NODES else writer.Writer
-                self._backbones[name] = loading.load_backbone(kind, name)
-            self._networks[node] = loading.merged_copy(self._backbones[name].network, self._folder / node, *placement)
+            self._merge(node, name)
         return self._backbones[name], self._networks[node]
 
     def rank(self, node: RankingNode, question: Marked, passages: Sequence[Passage]) -> list[Judgement]:

@@ -3,16 +3,14 @@
 from dataclasses import dataclass
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
-    """A word, or a phrase that lies within one cell and one line, in pixels of the picture."""
+class Extent:
+    """What follows from a rectangle's corners."""
 
-    text: str
+    __slots__ = ()
     x1: float
     y1: float
     x2: float
     y2: float
-    score: float = 1.0
 
     @property
     def width(self) -> float:
@@ -29,3 +27,15 @@ class Word:
     @property
     def centre_y(self) -> float:
         return (self.y1 + self.y2) / 2
+
+
+@dataclass(frozen=True, slots=True)
+class Word(Extent):
+    """A word, or a phrase that lies within one cell and one line, in pixels of the picture."""
+
+    text: str
+    x1: float
+    y1: float
+    x2: float
+    y2: float
+    score: float = 1.0

@@ -27,8 +27,8 @@ from cellsight.training.data.selections import (
     row_sets,
     single_rows,
 )
-from cellsight.training.data.writing import nest
 from cellsight.training.example import Example
+from cellsight.training.grounding import nested
 
 _MOST_UNEXPLAINED = 0.75
 _MOST_TESTS = 3
@@ -89,13 +89,13 @@ def _about_a_row(grounding: Grounding) -> Iterator[Reading]:
                 checks = [test.on(one.cells(test.col)) for test in chosen]
                 covered = NOTHING.union(*(test.covered for test in chosen))
                 cost = sum(test.cost for test in chosen) + 0.005 * min(mention) + 0.2 * by_number
-                yield one.reading(nest(checks, "both") if size > 1 else f"any({checks[0]})", covered, cost)
+                yield one.reading(nested("both", checks) if size > 1 else f"any({checks[0]})", covered, cost)
     for one, other in row_pairs(grounding):
         pair = one.reading("", other.covered | grounding.cue("both|each|same|all"), other.cost)
         for test in tests if grounding.cue("and") else ():
             if test.col not in one.tested and not test.own & pair.covered:
                 checks = [test.on(row.cells(test.col)) for row in (one, other)]
-                yield pair.then(nest(checks, "both"), test.covered, test.cost)
+                yield pair.then(nested("both", checks), test.covered, test.cost)
 
 
 def _about_some_row(grounding: Grounding) -> Iterator[Reading]:

@@ -10,8 +10,9 @@ from cellsight.tables.programs.items import Position
 from cellsight.training.data.arithmetic import calculations, ratio_operation, total
 from cellsight.training.data.headers import COLUMNS, ROWS, Headers
 from cellsight.training.data.problem import Problem
-from cellsight.training.data.writing import at, constant, gathered, nest
+from cellsight.training.data.writing import at, constant, gathered
 from cellsight.training.example import Example
+from cellsight.training.grounding import nested
 
 _OPERATIONS = {ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide"}
 _MOST_READINGS = 500
@@ -121,7 +122,7 @@ def _spell(
             return total(problem, cells) if operation == "add" else f"mean({gathered(cells, problem.layout)})"
         spelled = [spell(one) for one in operands]
         if operation == "mean" or len(spelled) > 2:
-            return f"{'mean' if operation == 'mean' else 'sum'}({nest(spelled)})"
+            return f"{'mean' if operation == 'mean' else 'sum'}({nested('and', spelled)})"
         return f"{ratio if operation == 'divide' else operation}({', '.join(spelled)})"
 
     return spell(formula)

@@ -12,10 +12,6 @@ def constant(text: str) -> str:
     return str(Constant(text))
 
 
-def nest(parts: Sequence[str], operation: str = "and") -> str:
-    return nested(operation, parts)
-
-
 def at(position: Position) -> str:
     return f"at(r{position[0]}, c{position[1]})"
 
@@ -24,8 +20,8 @@ def listed(cells: Sequence[Position]) -> str:
     """Several cells, in the order given."""
     rows, columns = (list(dict.fromkeys(lines)) for lines in zip(*cells, strict=True))
     if list(cells) != [(row, col) for row in rows for col in columns]:
-        return nest([at(cell) for cell in cells])
-    return f"at({nest([f'r{row}' for row in rows])}, {nest([f'c{col}' for col in columns])})"
+        return nested("and", [at(cell) for cell in cells])
+    return f"at({nested('and', [f'r{row}' for row in rows])}, {nested('and', [f'c{col}' for col in columns])})"
 
 
 def gathered(cells: Sequence[Position], layout: Layout) -> str:

@@ -7,7 +7,7 @@ import numpy as np
 
 from cellsight.tables.reading.grids.rules import Rules
 from cellsight.tables.reading.ink import Ink
-from cellsight.tables.reading.words import Word
+from cellsight.tables.reading.words import Extent, Word
 
 _NUMBER = re.compile(r"[^\w]*\d[\d\W]*(?:[a-zA-Z]{1,2}\b[\d\W]*|[eE][-+−]?\d+|[AaPp]\.?[Mm]\.?)?")
 _PLACEHOLDER = re.compile(r"[-–—−.…?*$\s]+|n/?a", re.IGNORECASE)
@@ -19,7 +19,7 @@ def is_value(text: str) -> bool:
 
 
 @dataclass(eq=False)
-class Block:
+class Block(Extent):
     """Words of one cell, in reading order: at first one line of them. `rows` and `cols` are the slots that it fills."""
 
     words: list[Word]
@@ -45,14 +45,6 @@ class Block:
         self.words = self.words + other.words
         self.rows, self.cols = _hull(self.rows, other.rows), _hull(self.cols, other.cols)
         self.__post_init__()
-
-    @property
-    def centre_x(self) -> float:
-        return (self.x1 + self.x2) / 2
-
-    @property
-    def centre_y(self) -> float:
-        return (self.y1 + self.y2) / 2
 
 
 Line = list[Block]  # side by side, from the left
