@@ -36,7 +36,7 @@ def find_totals(labels: dict[int, str], lines: Mapping[int, Line]) -> dict[int, 
     totals: dict[int, list[int]] = {}
     run: list[int] = []
     ends = (min(lines), max(lines)) if lines else ()
-    for at, line in lines.items():
+    for at in lines:
         named = names_a_total(labels[at]) or (at in ends and _ALL_OF_THEM.fullmatch(labels[at]))
         if named or _ends_a_sum(at, run, labels, lines, at == ends[-1]):
             totals[at], run = run, []
