@@ -28,6 +28,10 @@ def clip(text: str, limit: int) -> str:
     return " ".join(parts if len(parts) <= limit else parts[: limit - limit // 3] + parts[-(limit // 3) :])
 
 
+def _is_code(text: str) -> bool:
+    return len(text.split()) <= 3 and any(map(str.isdigit, text))
+
+
 class Vocabulary:
     """The words of one table, by line."""
 
@@ -159,7 +163,14 @@ class Overlap:
         path = " > ".join(clip(cell.text, limit if cell is heads[-1] else limit * 2 // 3) for cell in heads)
         if spoken_of and len(heads) == 1 and self._needs_header(heads[0]):
             path = self._quoted(heads[0])
-        return " | ".join(filter(None, (path, *map(self._quoted, spoken_of))))
+        quoted = dict.fromkeys((*self._description(heads, others), *spoken_of))
+        return " | ".join(filter(None, (path, *map(self._quoted, quoted))))
+
+    def _description(self, heads: list[Cell], others: list[Cell]) -> list[Cell]:
+        """The first cell in words, where the row's label is only a date or a code."""
+        if heads and (len(heads) > 1 or not _is_code(heads[0].text)):
+            return []
+        return [cell for cell in others if self.layout.value(cell).kind == "text" and not _is_code(cell.text)][:1]
 
     def _needs_header(self, cell: Cell) -> bool:
         """Whether a cell says little alone, as "4" and "off" do."""

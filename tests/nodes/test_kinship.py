@@ -41,3 +41,8 @@ def test_periods_are_ordered_wherever_their_columns_stand(late, early):
     assert timing(layout, map(Column, layout.columns)) == {Column(1): "late", Column(2): "early"}
     odds = {Row(1): 3.0, Column(1): 3.0, Column(2): 2.0}
     assert f"late: {late}" in Shortlist(Overlap("change in cups", layout), odds).prompt().text
+
+
+def test_a_row_labelled_by_a_date_shows_what_it_is_about():
+    rows = [["Date", "Payee", "Paid"], ["27 Oct", "Pharmacy", "12.50"], ["29 Oct", "Bakery", "3.10"]]
+    assert Overlap("the chemist?", Layout(Table.from_rows(rows))).describe(Row(1), 8) == "27 Oct | Pharmacy"
