@@ -10,7 +10,8 @@ from cellsight.nodes.shortlist import lines_of
 from cellsight.nodes.state import Anchor, Answer
 from cellsight.nodes.tools import NO_TABLE, Reading
 from cellsight.tables.layout import Layout
-from cellsight.tables.programs.executor import explain
+from cellsight.tables.mentions import alternatives_in
+from cellsight.tables.programs.executor import Outcome, explain
 from cellsight.tables.programs.selecting import identity
 from cellsight.tables.programs.syntax import Column, Constant, Program, Row, terms
 from cellsight.tables.table import Cell
@@ -24,6 +25,16 @@ def same_answer(one: Answer, other: Answer, layout: Layout = NO_TABLE) -> bool:
         return {identity(parse_value(text, layout.notation)) for text in texts}
 
     return values(one) == values(other)
+
+
+def unfitting_outcome(outcome: Outcome, question: str) -> str:
+    """A model that takes "A or B?" for a claim does so on both of its routes, so their agreement cannot catch it."""
+    if not outcome.cells:
+        return "the program reads no cell"
+    claim = any(value.kind == "truth" for value in outcome.values)
+    return (
+        "the question offers a choice, and the answer is a yes or a no" if claim and alternatives_in(question) else ""
+    )
 
 
 def invented_constant(program: Program, overlap: Overlap) -> str:

@@ -61,14 +61,14 @@ class _Review:
             yield self._model_objection(program, layout)
             self.mendable = False
             yield _UNREAD if focus.table == NO_GRID else "the program finds no answer"
-        overlap, cells = reading.overlaps[focus.table], execute(program, layout).cells
-        yield "" if cells else "the program reads no cell"
+        overlap, outcome = reading.overlaps[focus.table], execute(program, layout)
+        yield checks.unfitting_outcome(outcome, reading.question)
         yield checks.invented_constant(program, overlap)
         yield checks.better_line(program, overlap)
         yield self._model_objection(program, layout)
         yield checks.unlocated_line(program, focus.anchors, layout)
         self.mendable = False
-        yield checks.doubtful_reading(cells, focus.anchors, reading, layout)
+        yield checks.doubtful_reading(outcome.cells, focus.anchors, reading, layout)
         self.mendable = True
         # A second route to the answer, which shares neither the boxes nor the grid.
         if self.pixel_attempt is None or self.pixel_attempt.focus.page != focus.page:

@@ -50,6 +50,14 @@ def test_the_models_own_word_verifies_nothing(doubt, served_agent, table_file):
     assert doubt in result.reason
 
 
+def test_a_yes_does_not_answer_a_choice(served_agent, table_file):
+    claim = ["Program: any(over(at(r2, c1), at(r1, c1)))"]
+    agent, _ = served_agent(reason=claim, correct=["I give up"], direct=["any(over(27, 12))"])
+    request = {"image": table_file, "boxes": [cell_box(1, 1), cell_box(2, 1)]}
+    assert agent.invoke(request, "Is the Price of Pears over that of Apples?").verdict == "verified"
+    assert agent.invoke(request, "Is the Price of Pears or Apples higher?").verdict == "unverified"
+
+
 def test_two_ocr_readings_that_disagree_end_the_run(served_agent, table_file, monkeypatch):
     monkeypatch.setattr(Document, "reread", lambda _, cells: ["21"] * len(cells))
     result = served_agent()[0].invoke(table_file, QUESTION)
