@@ -36,14 +36,14 @@ def answer_rows(
                 bad.append(headings[row.id] | {"error": row.error})
             else:
                 by_file[row.file].append(row)
-        fresh = (runner or partial(_in_turn, agent))(list(by_file.values())) if by_file else ()
+        fresh = (runner or partial(in_turn, agent))(list(by_file.values())) if by_file else ()
         for record in progress(chain(bad, fresh), "question", len(rows), len(done)):
             if journal:
                 journal.add(record)
             yield record
 
 
-def _in_turn(agent: Agent, files: list[list[Question]]) -> Iterator[Record]:
+def in_turn(agent: Agent, files: list[list[Question]]) -> Iterator[Record]:
     for questions in files:
         yield from answer_file(agent, questions)
 

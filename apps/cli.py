@@ -1,6 +1,8 @@
 """The `cellsight` command. Each subcommand's module is imported only when it runs, so that `--help` is quick."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
@@ -11,6 +13,7 @@ from typing import Any, NoReturn
 
 from cellsight.apps.terminal import note
 from cellsight.models.backend import SETTINGS, STAGES
+from cellsight.models.starting import collector_paused
 from cellsight.tables.errors import CellsightError
 
 BAD_INPUT = 2
@@ -56,6 +59,7 @@ def _add_file(parser: argparse.ArgumentParser) -> None:
 def _add_list(parser: argparse.ArgumentParser, fields: str) -> None:
     parser.add_argument("questions", type=Path, metavar="QUESTIONS", help=f"JSON Lines or CSV with {fields}")
     parser.add_argument("--encoding", default="utf-8-sig", help="the list's encoding (default: UTF-8)")
+    parser.add_argument("--workers", type=_count, metavar="N", help="processes (default: by cores, memory and files)")
 
 
 def _add_force(parser: argparse.ArgumentParser) -> None:
@@ -145,10 +149,13 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
+    atexit.register(gc.freeze)  # or Python spends a second sweeping torch's objects on its way out
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        import_module(f"cellsight.apps.commands.{arguments.command}").run(arguments)
+        with collector_paused():
+            command = import_module(f"cellsight.apps.commands.{arguments.command}")
+        command.run(arguments)
         sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the last flush complains again

@@ -92,7 +92,7 @@ def python(samples: Samples, options: argparse.Namespace) -> Figures:
 
 
 def batch(_: Samples, options: argparse.Namespace) -> Figures:
-    """Questions a second. The command's figure leaves out its start: it is the time that further questions add."""
+    """Questions a second. Only the command's figure takes in the loading of the models."""
     rows = [row for path in options.lists for row in read_questions(path)[: options.batch // len(options.lists)]]
     inputs = [{"image": row.file, "question": row.question, "page": row.page} for row in rows]
     agent = warm_agent()

@@ -41,7 +41,7 @@ class Vocabulary:
         self.names: dict[Line, frozenset[str]] = {}
         self.words: dict[Line, frozenset[str]] = {}
         lines: list[Line] = [*self.rows, *self.columns]
-        headers = set()
+        headers: set[tuple[str, ...]] = set()
         for line in lines:
             heads = layout.row_heads(line.index) if isinstance(line, Row) else layout.column_heads(line.index)
             cells = layout.grid[line.index] if isinstance(line, Row) else []

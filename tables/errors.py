@@ -35,3 +35,7 @@ class ProgramError(CellsightError):
 
 class ModelError(CellsightError):
     """A model or an adapter bundle cannot be loaded."""
+
+
+class ReplyError(CellsightError):
+    """A server gave no usable reply to one request."""

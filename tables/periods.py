@@ -26,7 +26,7 @@ def period_of(layout: Layout, line: Row | Column) -> Period | None:
 def timing(layout: Layout, lines: Iterable[Row | Column]) -> dict[Row | Column, str]:
     """The word "early" for the first period among these rows and "late" for the last; likewise for columns."""
     periods = {line: period for line in lines if (period := period_of(layout, line))}
-    words = {}
+    words: dict[Row | Column, str] = {}
     for axis in (Row, Column):
         own = {line: period for line, period in periods.items() if isinstance(line, axis)}
         if len(set(own.values())) > 1:

@@ -35,7 +35,7 @@ def find_totals(labels: dict[int, str], lines: Mapping[int, Line]) -> dict[int, 
     """Maps each line that is a total, by its label or by its sums, to the run of lines before it."""
     totals: dict[int, list[int]] = {}
     run: list[int] = []
-    ends = (min(lines), max(lines)) if lines else ()
+    ends = (min(lines, default=0), max(lines, default=0))
     for at in lines:
         named = names_a_total(labels[at]) or (at in ends and _ALL_OF_THEM.fullmatch(labels[at]))
         if named or _ends_a_sum(at, run, labels, lines, at == ends[-1]):

@@ -13,6 +13,7 @@ from cellsight.training.lessons import overlap_of
 from cellsight.training.mining import Case, is_right
 from cellsight.training.negatives import diagnose
 from cellsight.training.objectives import WritingLesson
+from cellsight.training.script import run_as_script
 
 _MISDIAGNOSED = 0.25  # `reflect` names the wrong fault at times, so its word must not be taken for gospel
 
@@ -40,3 +41,7 @@ def train(job: Job, config: Config) -> dict[str, float]:
     mined = job.cases(job.corpus.learnable, config.mined)
     pools = {name: [case for case in cases if teach(case, random.Random(0))] for name, cases in mined.items()}
     return job.train("correct", config, teach, pools, job.cases(job.corpus.held_out, dict.fromkeys(pools, 100)))
+
+
+if __name__ == "__main__":
+    run_as_script("correct")

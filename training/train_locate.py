@@ -11,6 +11,7 @@ from cellsight.training.example import Example
 from cellsight.training.job import Job
 from cellsight.training.lessons import overlap_of, rivals
 from cellsight.training.objectives import Choice, RankingLesson
+from cellsight.training.script import run_as_script
 
 _RIVALS: dict[type[Line], int] = {Row: 7, Column: 6}
 
@@ -28,3 +29,7 @@ def teach(example: Example, rng: random.Random) -> RankingLesson:
 
 def train(job: Job, config: Config) -> dict[str, float]:
     return job.train("locate", config, teach, job.corpus.solved, job.corpus.validation)
+
+
+if __name__ == "__main__":
+    run_as_script("locate")

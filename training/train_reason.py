@@ -10,6 +10,7 @@ from cellsight.training.job import Job
 from cellsight.training.lessons import imitate_locate, overlap_of
 from cellsight.training.mining import Case, plain_cases
 from cellsight.training.objectives import WritingLesson
+from cellsight.training.script import run_as_script
 
 
 def teach(case: Case, rng: random.Random) -> WritingLesson | None:
@@ -32,3 +33,7 @@ def train(job: Job, config: Config) -> dict[str, float]:
     ]
     validation = job.cases(job.corpus.validation, dict.fromkeys(config.mined, 150), attempt=False)
     return job.train("reason", config, teach, pools, validation)
+
+
+if __name__ == "__main__":
+    run_as_script("reason")

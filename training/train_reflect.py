@@ -13,6 +13,7 @@ from cellsight.training.lessons import overlap_of
 from cellsight.training.mining import Case, is_right, plain_cases
 from cellsight.training.negatives import diagnose, injected
 from cellsight.training.objectives import Choice, RankingLesson
+from cellsight.training.script import run_as_script
 
 _CHOICES = 4
 
@@ -48,3 +49,7 @@ def train(job: Job, config: Config) -> dict[str, float]:
     pools = plain_cases(corpus.solved)
     pools["mined"] = [case for cases in job.cases(corpus.learnable, config.mined).values() for case in cases]
     return job.train("reflect", config, teach, pools, plain_cases(corpus.validation))
+
+
+if __name__ == "__main__":
+    run_as_script("reflect")

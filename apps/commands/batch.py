@@ -3,8 +3,9 @@
 from argparse import Namespace
 
 from cellsight.apps.batch import answer_rows
-from cellsight.apps.commands.options import agent_maker, needing_extra
+from cellsight.apps.commands.options import agent_maker, needing_extra, worker_count
 from cellsight.apps.terminal import note
+from cellsight.apps.workers import on_this_machine
 from cellsight.training.questions import read_rows
 
 
@@ -13,9 +14,10 @@ def run(arguments: Namespace) -> None:
     if arguments.ray:
         with needing_extra("ray"):
             from cellsight.apps.cluster import on_ray
-        records = answer_rows(make_agent(), rows, arguments.output, on_ray(make_agent, arguments.ray))
+        runner = on_ray(make_agent, arguments.ray)
     else:
-        records = answer_rows(make_agent(), rows, arguments.output)
+        runner = on_this_machine(make_agent, worker_count(arguments))
+    records = answer_rows(make_agent(), rows, arguments.output, runner)
     errors = [record for record in records if "error" in record]
     note(f"{len(rows) - len(errors)} answered and {len(errors)} failed, in {arguments.output}")
     if errors:

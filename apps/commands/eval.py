@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from cellsight.apps.commands.options import agent_maker, check_output
+from cellsight.apps.commands.options import agent_maker, check_output, worker_count
 from cellsight.apps.terminal import aligned, note, say, say_json
 from cellsight.tables.errors import InputError
 from cellsight.training.evaluation.marking import mark, sample
@@ -23,8 +23,11 @@ def run(arguments: Namespace) -> None:
         records = read_records(arguments.results)
     else:
         from cellsight.apps.batch import answer_rows
+        from cellsight.apps.workers import on_this_machine
 
-        records = list(answer_rows(agent_maker(arguments)(), questions, arguments.output))
+        make_agent = agent_maker(arguments)
+        runner = on_this_machine(make_agent, worker_count(arguments))
+        records = list(answer_rows(make_agent(), questions, arguments.output, runner))
     marks = mark(questions, records)
     if failed := [found for found in marks if "answer" not in found.record]:
         why = failed[0].record.get("error", "it has no result")

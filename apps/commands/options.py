@@ -31,6 +31,11 @@ def agent_maker(arguments: Namespace) -> "Callable[[], cellsight.Agent]":
     return partial(cellsight.Agent, **{name: value for name, value in given.items() if value is not None})
 
 
+def worker_count(arguments: Namespace) -> int | None:
+    """None leaves it open. A vision model is too large to load several times unasked."""
+    return arguments.workers or (None if arguments.model in (None, "compact") else 1)
+
+
 def check_output(path: Path | None, force: bool, *others: Path | None) -> None:
     """Refuses before the work is done. `others` are the command's other files."""
     if path is None:

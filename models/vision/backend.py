@@ -6,15 +6,10 @@ from PIL import Image
 
 from cellsight.models.backend import Node, Stage
 from cellsight.models.vision.families import Sight
-from cellsight.tables.errors import CellsightError
 
 Task = Node | Literal["direct"]  # `direct` answers from the picture alone, with no boxes and no grid
 
 MAX_TOKENS = 512
-
-
-class ReplyError(CellsightError):
-    """A server gave no usable reply to one request."""
 
 
 class VisionBackend(Protocol):

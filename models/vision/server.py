@@ -14,10 +14,9 @@ import urllib3
 from PIL import Image
 
 from cellsight.models.backend import Stage
-from cellsight.models.vision.backend import ReplyError
 from cellsight.models.vision.bundle import VisionManifest
 from cellsight.models.vision.families import Sight, show
-from cellsight.tables.errors import InputError, ModelError
+from cellsight.tables.errors import InputError, ModelError, ReplyError
 
 KEY_VARIABLE = "CELLSIGHT_API_KEY"  # not an option, which other users could read in the list of processes
 TIMEOUT = 120.0

@@ -53,6 +53,13 @@ def test_each_file_is_loaded_once(command, questions, output, monkeypatch):
     assert loaded == ["0.png", "1.png"]
 
 
+def test_several_processes_give_the_results_of_one(run_python, shipped_agent, questions, output):
+    status, _, errors = run_python("-m", "cellsight", "batch", questions, "-o", output, "--workers", 2)
+    assert status == 0, errors
+    alone = answer_rows(shipped_agent, read_rows(questions), None)
+    assert list(map(untimed, read_records(output))) == list(map(untimed, alone))
+
+
 def test_bad_rows_are_recorded_once_and_the_run_goes_on(command, questions, output):
     bad = [
         "{broken",

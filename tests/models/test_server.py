@@ -11,8 +11,8 @@ from cellsight.apps.cli import main
 from cellsight.models.backend import NODES
 from cellsight.models.bundle import WEIGHTS, AdapterRecord
 from cellsight.models.vision import server as backend
-from cellsight.models.vision.backend import ReplyError
 from cellsight.models.vision.bundle import VisionManifest
+from cellsight.tables.errors import ReplyError
 
 KEY = "sk-test-0123456789"
 

@@ -90,6 +90,11 @@ def test_all_five_adapters_are_fine_tuned_on_a_users_own_files(table_file, tmp_p
     assert Agent(adapters=output).invoke(table_file, QUESTION).answer == LOOKUPS[QUESTION]
 
 
+def test_a_nodes_script_runs_on_its_own(run_python, tmp_path):
+    status, _, errors = run_python("-m", "cellsight.training.train_locate", "--output", tmp_path / "bundle")
+    assert status == 2 and "name the public data with --data" in errors
+
+
 def test_training_never_writes_into_a_folder_of_other_things(tmp_path):
     (tmp_path / "thesis.txt").write_text("mine")
     with pytest.raises(InputError, match="something other than a training run"):

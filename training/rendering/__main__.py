@@ -12,6 +12,7 @@ from cellsight.training.example import Example
 from cellsight.training.generation.generate import FORMS, SCHOOL, SHEETS, generate
 from cellsight.training.rendering.categories import LEVELS
 from cellsight.training.rendering.dataset import require_empty, write_dataset
+from cellsight.training.written import sheets
 
 _TRIES = 1000  # generated examples for each one wanted: the rarest family is 0.4% of them
 _INVENTED = (
@@ -49,6 +50,7 @@ def _parser() -> argparse.ArgumentParser:
         help="generated questions of school, business or real, or of one family such as business/statement; "
         f"or the human questions of {', '.join(public.SOURCES)} (default: all generated ones)",
     )
+    parser.add_argument("--sheets", type=Path, metavar="FILE", help="written sheets, in place of a source")
     parser.add_argument("--max-cells", type=int, metavar="N", help="only tables of at most this many cells")
     parser.add_argument("--exclude", type=Path, nargs="+", default=[], metavar="LIST", help="questions to leave out")
     return parser
@@ -60,7 +62,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         if arguments.count < 1:
             raise InputError("--count must be at least 1")
         require_empty(arguments.output)
-        examples = _examples(arguments.count, arguments.seed, arguments.data, arguments.source)
+        if arguments.sheets:
+            examples = sheets.examples([arguments.sheets])
+        else:
+            examples = _examples(arguments.count, arguments.seed, arguments.data, arguments.source)
         if arguments.max_cells:
             examples = (example for example in examples if len(example.table.cells) <= arguments.max_cells)
         examples = without_duplicates(examples, arguments.exclude)

@@ -15,13 +15,13 @@ from typing import Any
 
 from tqdm import tqdm
 
-from cellsight.models.vision.backend import MAX_TOKENS, ReplyError, VisionBackend
+from cellsight.models.vision.backend import MAX_TOKENS, VisionBackend
 from cellsight.models.vision.bundle import VisionManifest
 from cellsight.models.vision.server import TIMEOUT, ServerBackend
 from cellsight.nodes.vision import reason, reflect
 from cellsight.nodes.vision.checks import invented_constant, same_answer
 from cellsight.nodes.vision.instructions import EXPLANATIONS, LANGUAGE, ON_GRID, instructed
-from cellsight.tables.errors import CellsightError, ProgramError
+from cellsight.tables.errors import CellsightError, ProgramError, ReplyError
 from cellsight.tables.programs.executor import execute
 from cellsight.tables.programs.syntax import Program, parse
 from cellsight.tables.text import words

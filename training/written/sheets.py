@@ -1,7 +1,7 @@
 """Reads the written sheets. docs/training.md describes their format."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -76,5 +76,5 @@ def read_sheets(path: Path) -> Iterator[Example | str]:
                 yield f"{line.strip()} -- {error}"
 
 
-def examples() -> Iterator[Example]:
-    return (found for path in FILES for found in read_sheets(path) if isinstance(found, Example))
+def examples(paths: Iterable[Path] = FILES) -> Iterator[Example]:
+    return (found for path in paths for found in read_sheets(path) if isinstance(found, Example))
