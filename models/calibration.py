@@ -26,14 +26,13 @@ Signal = Literal[
     "several",
     "no_answer",
     "refusal",
-    "named",
-    "row_lead",
-    "column_lead",
     "lookup_cell_used",
     "lookup_cell_unused",
     "lookup_reflection",
     "yes_no_reflection",
     "refusal_cell_unused",
+    "table_size_reflection",
+    "table_size_likelihood",
 ]
 
 

@@ -3,7 +3,7 @@
 import math
 
 from cellsight.models.calibration import Calibration
-from cellsight.nodes.overlap import Line, Overlap
+from cellsight.nodes.overlap import Overlap
 from cellsight.nodes.shortlist import lines_of
 from cellsight.nodes.state import Attempt
 from cellsight.tables.programs.executor import Outcome
@@ -17,6 +17,8 @@ _CROSSED = (
     ("lookup", "reflection"),
     ("yes_no", "reflection"),
     ("refusal", "cell_unused"),
+    ("table_size", "reflection"),
+    ("table_size", "likelihood"),
 )
 
 
@@ -26,18 +28,6 @@ def _bounded(log_odds: float) -> float:
 
 def _log_odds(probability: float) -> float:
     return _bounded(math.log(max(probability, 1e-9) / max(1 - probability, 1e-9)))
-
-
-def _share_named(overlap: Overlap, line: Line) -> float:
-    name = overlap.vocabulary.names.get(line)
-    return len(name & (overlap.asked | overlap.implied)) / len(name) if name else 0.5
-
-
-def _word_lead(overlap: Overlap, named: list[Line], axis: type[Line]) -> float:
-    """By how much the program's lines share more words with the question than any other, from -1 to 1."""
-    used = [overlap.scores.get(line, 0) for line in named if isinstance(line, axis)]
-    unused = (score for line, score in overlap.scores.items() if isinstance(line, axis) and line not in named)
-    return math.tanh(2 * (min(used) - max(unused, default=0))) if used else 0.0
 
 
 def signals(
@@ -55,7 +45,6 @@ def signals(
         "cell_used": _bounded(max((o for row, col, o in attempt.focus.judged if (row, col) in read), default=-2)),
         "cell_unused": _bounded(max((o for row, col, o in attempt.focus.judged if (row, col) not in read), default=-7)),
         "left_over": left_over,
-        "named": min((_share_named(overlap, line) for line in named), default=1),
         "unknown_words": math.log1p(len(overlap.unknown)),
         "table_size": math.log(len(overlap.layout.rows) * len(overlap.layout.columns)),
         "lookup": operations == {"at"},
@@ -71,7 +60,6 @@ def signals(
         unused = [score for line, score in odds.items() if isinstance(line, axis) and line not in named]
         found[f"{name}_used"] = _bounded(min(used, default=3))
         found[f"{name}_unused"] = _bounded(max(unused, default=-_SATURATED))
-        found[f"{name}_lead"] = _word_lead(overlap, named, axis)
     found |= {f"{kind}_{name}": found[kind] * found[name] for kind, name in _CROSSED}
     return {name: float(value) for name, value in found.items()}
 

@@ -12,12 +12,13 @@ from cellsight.nodes.shortlist import lines_of
 from cellsight.nodes.sizes import size_of
 from cellsight.nodes.state import Attempt, Move, State, best_attempt
 from cellsight.nodes.tools import Tools
-from cellsight.tables.periods import timing
+from cellsight.tables.periods import runs_backwards, timing
 from cellsight.tables.programs.executor import Outcome, execute
 from cellsight.tables.programs.operations import OPERATIONS
-from cellsight.tables.programs.syntax import Call, Column, Constant, Program, Row, parse
+from cellsight.tables.programs.syntax import Call, Column, Constant, Program, Row, parse, terms
 
 _NAME_WORDS = 9
+_BY_POSITION = {"first", "last", "next", "previous"}
 
 
 def _wording(overlap: Overlap, program: Program, unsaid: dict[Line, str]) -> str:
@@ -91,7 +92,10 @@ def suspect(attempt: Attempt) -> Line | None:
 def _reading_objection(tools: Tools, attempt: Attempt) -> str:
     """Why the cells under an attempt cannot be relied on, or ""."""
     layout = tools.reading.overlaps[attempt.focus.table].layout
-    cells = execute(parse(attempt.program), layout).cells
+    program = parse(attempt.program)
+    cells = execute(program, layout).cells
+    if any(isinstance(term, Call) and term.name in _BY_POSITION for term in terms(program)) and runs_backwards(layout):
+        return "the rows run from latest to earliest, so their order on the page is not their order in time"
     if cells and attempt.focus.support < CONVINCING:
         return "no located cell fits the question"
     if len(cells) > MOST_REREAD:

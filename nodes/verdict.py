@@ -3,14 +3,14 @@
 from datetime import date
 from typing import Any
 
-from cellsight.nodes.crop_verify import CONVINCING
 from cellsight.nodes.evidence import evidence_for
-from cellsight.nodes.state import NO_GRID, Attempt, Evidence, Move, Scalar, State, Verdict, best_attempt
+from cellsight.nodes.refusals import final_attempt, guessed_axis
+from cellsight.nodes.state import NO_GRID, Attempt, Evidence, Move, Scalar, State, Verdict
 from cellsight.nodes.tools import Reading
 from cellsight.tables.layout import Layout
 from cellsight.tables.moments import format_time
 from cellsight.tables.programs.executor import Outcome, execute, explain
-from cellsight.tables.programs.syntax import Call, Column, Program, Row, parse
+from cellsight.tables.programs.syntax import Program, parse
 from cellsight.tables.values import Value
 
 UNCHECKED = 0.5  # the most confidence that an answer has when its reading is in doubt
@@ -64,14 +64,6 @@ def _keeps_scale(program: Program) -> bool:
     return getattr(program, "name", "") not in ("count", "divide", "fraction", "row_name", "column_name")
 
 
-def _guesses_a_column(attempt: Attempt, program: Program, layout: Layout) -> bool:
-    """Whether a lookup took the nearest of several columns, none of which `locate` found convincing."""
-    match program:
-        case Call("at", (Row(), Column())) if attempt.focus.columns:  # a vision model scores none
-            return len(layout.data_columns) > 1 and all(odds < CONVINCING for _, odds in attempt.focus.columns)
-    return False
-
-
 def _evidence(attempt: Attempt, program: Program, outcome: Outcome, layout: Layout) -> list[Evidence]:
     focus = attempt.focus
     if focus.table != NO_GRID:
@@ -85,7 +77,7 @@ def verdict(state: State, reading: Reading, threshold: float) -> Move:
     word: Verdict = "unverified"
     if not attempts:
         word, reason = "unanswerable", objection
-    elif (best := best_attempt(attempts)).error:
+    elif (best := final_attempt(attempts)).error:
         reason = f"the program cannot run: {best.error}"
     else:
         layout, program = reading.layout(best.focus.table), parse(best.program)
@@ -105,8 +97,12 @@ def verdict(state: State, reading: Reading, threshold: float) -> Move:
             reason = "reflection is turned off"
         elif outcome.answer is None:
             word, reason = "unanswerable", outcome.lack
-        elif objection and _guesses_a_column(best, program, layout):
-            word, reason = "unanswerable", "no column of the table fits the question"
+        elif (
+            objection
+            and best.focus.table != NO_GRID
+            and (axis := guessed_axis(best, reading.overlaps[best.focus.table]))
+        ):
+            word, reason = "unanswerable", f"no {axis} of the table fits the question"
             fields = _NO_ANSWER | {"first_answer": attempts[0].answer}
         elif objection:
             reason = objection

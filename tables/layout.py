@@ -11,7 +11,7 @@ from cellsight.tables.values import Kind, Notation, Value, parse_value
 
 _YEAR = re.compile(r"(?:19|20)\d\d")
 _SCALE = re.compile(r"\b(thousand|million|billion)s?\b|(?<!\d)(?<!\d,)(000)s?\b", re.I)
-_CHANGE = re.compile(r"\b(?:change|variation|variance|growth|increase|decrease|vs)\b", re.I)
+_CHANGE = re.compile(r"\b(?:change|difference|variation|variance|growth|increase|decrease|vs)\b", re.I)
 _HEADER_WORD = re.compile(rf"\b{_YEAR.pattern}\b|[^\W\d]{{3}}.* |[$€£%]")
 _DEEPEST_HEADER = 5
 

@@ -10,6 +10,7 @@ _YEAR = re.compile(r"(?<![\d,.$])(?:19|20)\d\d(?![\d%])|(?<=FY)\d\d\b|(?<=FY )\d
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = re.compile(rf"\b({'|'.join(_MONTHS)})(?:|uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)\b", re.I)
 _PART = re.compile(r"\b(?:Q([1-4])|([1-4])Q|H([12]))(?![a-z])")
+_DATED_SHARE = 0.8
 
 Period = tuple[int, int]  # year and month; 0 where one is not printed
 
@@ -33,3 +34,13 @@ def timing(layout: Layout, lines: Iterable[Row | Column]) -> dict[Row | Column, 
             ends = {min(own.values()): "early", max(own.values()): "late"}
             words |= {line: ends[period] for line, period in own.items() if period in ends}
     return words
+
+
+def runs_backwards(layout: Layout) -> bool:
+    """Whether the rows go from the latest year to the earliest, by the first column that holds years throughout."""
+    rows = layout.data_rows
+    for col in layout.columns:
+        years = [found[0] for row in rows if (found := _YEAR.findall(layout.grid[row][col].text))]
+        if len(years) >= max(_DATED_SHARE * len(rows), 3) and len(set(years)) > 1:
+            return years == sorted(years, reverse=True)
+    return False

@@ -4,7 +4,7 @@ from cellsight.models.backend import Mark
 from cellsight.nodes.overlap import Overlap
 from cellsight.nodes.shortlist import Shortlist
 from cellsight.tables.layout import Layout
-from cellsight.tables.periods import timing
+from cellsight.tables.periods import runs_backwards, timing
 from cellsight.tables.programs.syntax import Column, Row
 from cellsight.tables.table import Table
 
@@ -46,3 +46,9 @@ def test_periods_are_ordered_wherever_their_columns_stand(late, early):
 def test_a_row_labelled_by_a_date_shows_what_it_is_about():
     rows = [["Date", "Payee", "Paid"], ["27 Oct", "Pharmacy", "12.50"], ["29 Oct", "Bakery", "3.10"]]
     assert Overlap("the chemist?", Layout(Table.from_rows(rows))).describe(Row(1), 8) == "27 Oct | Pharmacy"
+
+
+@pytest.mark.parametrize(("years", "backwards"), [("2021 2020 2018", True), ("2018 2020 2021", False)])
+def test_a_table_that_runs_backwards_in_time_is_noticed(years, backwards):
+    rows = [["Chair", "From"], *zip(("Ada", "Bo", "Cy"), years.split(), strict=True)]
+    assert runs_backwards(Layout(Table.from_rows(rows))) == backwards
