@@ -1,8 +1,8 @@
 """When no answer is better than the nearest cell."""
 
-from cellsight.nodes.overlap import Overlap
-from cellsight.nodes.shortlist import SURE
+from cellsight.nodes.shortlist import LIKELY, SURE
 from cellsight.nodes.state import Attempt, best_attempt
+from cellsight.nodes.tools import Reading
 from cellsight.tables.programs.syntax import Call, Column, Row, parse
 
 _LONG_SHOT = 0.25  # confidences
@@ -22,13 +22,16 @@ def final_attempt(attempts: list[Attempt]) -> Attempt:
     return first if first.answer is None and _looked_up(first) and (best.confidence or 0) < _LONG_SHOT else best
 
 
-def guessed_axis(attempt: Attempt, overlap: Overlap) -> str:
+def guessed_axis(attempt: Attempt, reading: Reading) -> str:
     """The "row" or "column" of a doubtful lookup that neither the question's words nor `locate` point to, or ""."""
-    if not (lines := _looked_up(attempt)) or (attempt.confidence or 0) >= _DOUBTFUL:
+    focus, lines = attempt.focus, _looked_up(attempt)
+    if not (lines and focus.columns) or (attempt.confidence or 0) >= _DOUBTFUL:  # a vision model scores no lines
         return ""
-    layout, odds = overlap.layout, attempt.focus.log_odds  # a vision model gives no odds
-    # A total, or the only line, is what a question means when it names none.
-    for name, line, rivals in zip(("row", "column"), lines, (layout.data_rows, layout.data_columns), strict=True):
-        if len(rivals) > 1 and line.index in rivals and not overlap.scores.get(line) and odds.get(line, 0) < SURE:
+    overlap, (row, column) = reading.overlaps[focus.table], lines
+    # Rows are paraphrased more often than columns, and so get more benefit of the doubt.
+    axes = (("row", row, overlap.layout.data_rows, LIKELY), ("column", column, overlap.layout.data_columns, SURE))
+    for name, line, rivals, needed in axes:
+        unsaid = len(rivals) == 1 or line.index not in rivals  # the only line, or a total, need not be named
+        if not (unsaid or overlap.scores.get(line)) and focus.log_odds[line] < needed:
             return name
     return ""

@@ -1,0 +1,31 @@
+import pytest
+
+from cellsight.nodes.refusals import final_attempt, guessed_axis
+from cellsight.nodes.state import Attempt, Focus
+from cellsight.nodes.tools import Reading
+from cellsight.tables.table import Table
+
+TABLE = Table.from_rows([["Town", "Sales", "Stock"], ["Ayr", "4", ""], ["Oban", "5", "1"], ["Total", "9", "1"]])
+UNSURE = Focus(table=0, rows=[(1, -3.0), (3, -3.0)], columns=[(1, -1.0), (2, -2.0)])
+
+
+@pytest.mark.parametrize(
+    ("question", "program", "confidence", "axis"),
+    [
+        ("Staff in Ayr?", "at(r1, c1)", 0.4, "column"),
+        ("Sales in Perth?", "at(r1, c1)", 0.4, "row"),
+        ("Sales in Ayr?", "at(r1, c1)", 0.4, ""),
+        ("What were sales?", "at(r3, c1)", 0.4, ""),
+        ("Turnover in Ayr?", "at(r1, c1)", 0.8, ""),
+    ],
+)
+def test_only_a_doubtful_line_that_the_question_does_not_name_is_a_guess(question, program, confidence, axis):
+    attempt = Attempt(focus=UNSURE, program=program, answer="4", confidence=confidence)
+    assert guessed_axis(attempt, Reading(None, (TABLE,), question)) == axis
+
+
+@pytest.mark.parametrize(("confidence", "answer"), [(0.2, None), (0.7, "4")])
+def test_an_empty_cell_is_not_traded_for_a_long_shot(confidence, answer):
+    empty = Attempt(focus=UNSURE, program="at(r1, c2)", confidence=0.1)
+    neighbour = Attempt(focus=UNSURE, program="at(r1, c1)", answer="4", confidence=confidence)
+    assert final_attempt([empty, neighbour]).answer == answer
