@@ -97,11 +97,7 @@ def verdict(state: State, reading: Reading, threshold: float) -> Move:
             reason = "reflection is turned off"
         elif outcome.answer is None:
             word, reason = "unanswerable", outcome.lack
-        elif (
-            objection
-            and best.focus.table != NO_GRID
-            and (axis := guessed_axis(best, reading.overlaps[best.focus.table]))
-        ):
+        elif objection and (axis := guessed_axis(best, reading)):
             word, reason = "unanswerable", f"no {axis} of the table fits the question"
             fields = _NO_ANSWER | {"first_answer": attempts[0].answer}
         elif objection:
