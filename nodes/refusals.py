@@ -1,6 +1,6 @@
 """When no answer is better than the nearest cell."""
 
-from cellsight.nodes.shortlist import LIKELY, SURE
+from cellsight.nodes.shortlist import SURE
 from cellsight.nodes.state import Attempt, best_attempt
 from cellsight.nodes.tools import Reading
 from cellsight.tables.programs.syntax import Call, Column, Row, parse
@@ -22,16 +22,14 @@ def final_attempt(attempts: list[Attempt]) -> Attempt:
     return first if first.answer is None and _looked_up(first) and (best.confidence or 0) < _LONG_SHOT else best
 
 
-def guessed_axis(attempt: Attempt, reading: Reading) -> str:
-    """The "row" or "column" of a doubtful lookup that neither the question's words nor `locate` point to, or ""."""
+def guesses_a_column(attempt: Attempt, reading: Reading) -> bool:
+    """Whether a doubtful lookup took a column that neither the question's words nor `locate` point to.
+
+    The same test on rows refuses too many right answers, since a question often leaves its row unsaid.
+    """
     focus, lines = attempt.focus, _looked_up(attempt)
     if not (lines and focus.columns) or (attempt.confidence or 0) >= _DOUBTFUL:  # a vision model scores no lines
-        return ""
-    overlap, (row, column) = reading.overlaps[focus.table], lines
-    # Rows are paraphrased more often than columns, and so get more benefit of the doubt.
-    axes = (("row", row, overlap.layout.data_rows, LIKELY), ("column", column, overlap.layout.data_columns, SURE))
-    for name, line, rivals, needed in axes:
-        unsaid = len(rivals) == 1 or line.index not in rivals  # the only line, or a total, need not be named
-        if not (unsaid or overlap.scores.get(line)) and focus.log_odds[line] < needed:
-            return name
-    return ""
+        return False
+    overlap, column = reading.overlaps[focus.table], lines[1]
+    rivals = overlap.layout.data_columns  # the only column, or a total, need not be named
+    return len(rivals) > 1 and column.index in rivals and not overlap.scores[column] and focus.log_odds[column] < SURE

@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any
 
 from cellsight.nodes.evidence import evidence_for
-from cellsight.nodes.refusals import final_attempt, guessed_axis
+from cellsight.nodes.refusals import final_attempt, guesses_a_column
 from cellsight.nodes.state import NO_GRID, Attempt, Evidence, Move, Scalar, State, Verdict
 from cellsight.nodes.tools import Reading
 from cellsight.tables.layout import Layout
@@ -97,8 +97,8 @@ def verdict(state: State, reading: Reading, threshold: float) -> Move:
             reason = "reflection is turned off"
         elif outcome.answer is None:
             word, reason = "unanswerable", outcome.lack
-        elif objection and (axis := guessed_axis(best, reading)):
-            word, reason = "unanswerable", f"no {axis} of the table fits the question"
+        elif objection and guesses_a_column(best, reading):
+            word, reason = "unanswerable", "no column of the table fits the question"
             fields = _NO_ANSWER | {"first_answer": attempts[0].answer}
         elif objection:
             reason = objection

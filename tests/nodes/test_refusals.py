@@ -1,6 +1,6 @@
 import pytest
 
-from cellsight.nodes.refusals import final_attempt, guessed_axis
+from cellsight.nodes.refusals import final_attempt, guesses_a_column
 from cellsight.nodes.state import Attempt, Focus
 from cellsight.nodes.tools import Reading
 from cellsight.tables.table import Table
@@ -10,18 +10,17 @@ UNSURE = Focus(table=0, rows=[(1, -3.0), (3, -3.0)], columns=[(1, -1.0), (2, -2.
 
 
 @pytest.mark.parametrize(
-    ("question", "program", "confidence", "axis"),
+    ("question", "program", "confidence", "guess"),
     [
-        ("Staff in Ayr?", "at(r1, c1)", 0.4, "column"),
-        ("Sales in Perth?", "at(r1, c1)", 0.4, "row"),
-        ("Sales in Ayr?", "at(r1, c1)", 0.4, ""),
-        ("What were sales?", "at(r3, c1)", 0.4, ""),
-        ("Turnover in Ayr?", "at(r1, c1)", 0.8, ""),
+        ("Staff in Ayr?", "at(r1, c1)", 0.4, True),
+        ("Sales in Ayr?", "at(r1, c1)", 0.4, False),
+        ("What were sales?", "at(r3, c1)", 0.4, False),
+        ("Turnover in Ayr?", "at(r1, c1)", 0.8, False),
     ],
 )
-def test_only_a_doubtful_line_that_the_question_does_not_name_is_a_guess(question, program, confidence, axis):
+def test_only_a_doubtful_column_that_the_question_does_not_name_is_a_guess(question, program, confidence, guess):
     attempt = Attempt(focus=UNSURE, program=program, answer="4", confidence=confidence)
-    assert guessed_axis(attempt, Reading(None, (TABLE,), question)) == axis
+    assert guesses_a_column(attempt, Reading(None, (TABLE,), question)) == guess
 
 
 @pytest.mark.parametrize(("confidence", "answer"), [(0.2, None), (0.7, "4")])
