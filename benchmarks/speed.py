@@ -93,7 +93,8 @@ def python(samples: Samples, options: argparse.Namespace) -> Figures:
 
 def batch(_: Samples, options: argparse.Namespace) -> Figures:
     """Questions a second. Only the command's figure takes in the loading of the models."""
-    rows = [row for path in options.lists for row in read_questions(path)[: options.batch // len(options.lists)]]
+    lists = options.lists[:2]
+    rows = [row for path in lists for row in read_questions(path)[: options.batch // len(lists)]]
     inputs = [{"image": row.file, "question": row.question, "page": row.page} for row in rows]
     agent = warm_agent()
     loop = sum(timed(partial(agent.invoke, request) for request in inputs)[0])
@@ -118,7 +119,7 @@ def main() -> None:
     parser.add_argument("lists", nargs="+", type=Path)
     parser.add_argument("--files", type=int, default=20)
     parser.add_argument("--peer-files", type=int, default=8, help="of those, how many the peers get")
-    parser.add_argument("--batch", type=int, default=200, help="questions in the batch")
+    parser.add_argument("--batch", type=int, default=200, help="questions in the batch, from the first two lists")
     parser.add_argument("--only", nargs="+", choices=list(measures), default=list(measures))
     options = parser.parse_args()
     samples = {}

@@ -13,5 +13,8 @@ def collector_paused() -> Iterator[None]:
     try:
         yield
     finally:
+        if not gc.get_freeze_count():  # files them as old, unswept; but a program's own freeze must stay
+            gc.freeze()
+            gc.unfreeze()
         if was_running:
             gc.enable()

@@ -4,6 +4,7 @@ from argparse import Namespace
 
 from cellsight.apps.commands.options import agent_maker, check_output, check_picture
 from cellsight.apps.terminal import aligned, say, say_json
+from cellsight.models.starting import collector_paused
 from cellsight.result import Result
 
 _CELLS_SHOWN = 8
@@ -12,7 +13,9 @@ _CELLS_SHOWN = 8
 def run(arguments: Namespace) -> None:
     check_picture(arguments.draw, arguments.force, arguments.file, arguments.html)
     check_output(arguments.html, arguments.force, arguments.file)
-    result = agent_maker(arguments)().invoke(arguments.file, arguments.question, arguments.page)
+    with collector_paused():
+        agent = agent_maker(arguments)()
+    result = agent.invoke(arguments.file, arguments.question, arguments.page)
     if arguments.json:
         say_json(result.model_dump(mode="json"))
     else:
