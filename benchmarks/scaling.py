@@ -10,7 +10,7 @@ from timing import ratio, timed
 
 from cellsight import Agent
 
-_RUNS = 3
+_RUNS = 2
 _SMALL, _LARGE = (20, 10), (100, 20)  # rows and columns
 
 

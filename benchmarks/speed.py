@@ -109,7 +109,7 @@ def batch(_: Samples, options: argparse.Namespace) -> Figures:
 
 
 def scaling(_: Samples, _options: argparse.Namespace) -> Figures:
-    yield {f"ten times the {what}": factor for what, factor in growth(warm_agent())}
+    yield from ({f"ten times the {what}": factor} for what, factor in growth(warm_agent()))
 
 
 def main() -> None:

@@ -16,7 +16,7 @@ def load_once(folder, manifest, device):
 
 @pytest.fixture(params=["scripted", "shipped"])
 def model(request, monkeypatch):
-    monkeypatch.setattr("cellsight.agent.CompactBackend", load_once)
+    monkeypatch.setattr("cellsight.teams.CompactBackend", load_once)
     request.getfixturevalue("scripted_default" if request.param == "scripted" else "shipped_agent")
 
 
