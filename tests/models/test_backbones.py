@@ -3,7 +3,7 @@ import torch
 
 from cellsight.models.backend import Mark, Passage
 from cellsight.models.bundle import SHIPPED, read_manifest
-from cellsight.models.loading import load_backbone, merged_copy
+from cellsight.models.loading import choose_device, load_backbone, merged_copy
 from cellsight.models.ranker import Ranker
 from cellsight.models.writer import Writer
 from cellsight.nodes.overlap import Overlap
@@ -40,3 +40,9 @@ def test_beam_search_gives_well_formed_programs_with_their_true_probabilities():
         assert all(shortlist.parse(reply.symbols) for reply in replies if "phrase" not in reply.symbols)
         forced = writer.log_probabilities(network, [prompt] * len(replies), [reply.symbols for reply in replies])
         assert [reply.log_probability for reply in replies] == pytest.approx(forced.tolist(), abs=1e-3)
+
+
+@pytest.mark.parametrize(("native", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])
+def test_bf16_is_used_only_where_the_processor_has_it(native, dtype, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: native)
+    assert choose_device("cpu")[1] == dtype
