@@ -1,5 +1,6 @@
 """When no answer is better than the nearest cell."""
 
+from cellsight.nodes.crop_verify import CONVINCING
 from cellsight.nodes.shortlist import SURE
 from cellsight.nodes.state import Attempt, best_attempt
 from cellsight.nodes.tools import Reading
@@ -31,5 +32,7 @@ def guesses_a_column(attempt: Attempt, reading: Reading) -> bool:
     if not (lines and focus.columns) or (attempt.confidence or 0) >= _DOUBTFUL:  # a vision model scores no lines
         return False
     overlap, column = reading.overlaps[focus.table], lines[1]
-    rivals = overlap.layout.data_columns  # the only column, or a total, need not be named
-    return len(rivals) > 1 and column.index in rivals and not overlap.scores[column] and focus.log_odds[column] < SURE
+    layout = overlap.layout
+    if len(layout.data_columns) < 2 or column.index in layout.total_columns or overlap.scores[column]:
+        return False  # the only column, or a total, need not be named
+    return focus.log_odds[column] < (SURE if column.index in layout.data_columns else CONVINCING)
