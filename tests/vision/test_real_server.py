@@ -10,7 +10,7 @@ from pictures import ANSWER, QUESTION
 from transformers import AutoProcessor
 
 from cellsight import Agent
-from cellsight.models.vision.backend import ReplyError
+from cellsight.tables.errors import ReplyError
 
 
 @pytest.fixture
