@@ -109,7 +109,8 @@ def batch(_: Samples, options: argparse.Namespace) -> Figures:
 
 
 def scaling(_: Samples, _options: argparse.Namespace) -> Figures:
-    yield from ({f"ten times the {what}": factor} for what, factor in growth(warm_agent()))
+    for what, factor in growth(warm_agent()):
+        yield {f"ten times the {what}": factor}
 
 
 def main() -> None:
