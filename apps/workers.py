@@ -1,6 +1,6 @@
 """Runs a batch on local processes, each with its own agent and its share of the cores.
 
-The models are too small to keep several cores busy with one question, and threads would queue for the interpreter.
+Processes and not threads, which would queue for the interpreter.
 """
 
 import multiprocessing
@@ -69,12 +69,12 @@ def _on_processes(make_agent: Callable[[], Agent], workers: int, files: list[lis
         pool.shutdown(cancel_futures=True)
 
 
-def on_this_machine(make_agent: Callable[[], Agent], workers: int | None) -> Runner:
-    """With no number of `workers`, as many as the cores, the memory and the files left are good for."""
+def on_this_machine(agent: Agent, make_agent: Callable[[], Agent], workers: int | None) -> Runner:
+    """With no number of `workers`, as many as the cores, memory and files are good for. A lone one is `agent`."""
 
     def run(files: list[list[Question]]) -> Iterator[Record]:
         if (count := min(workers or _workers_for(len(files)), len(files))) > 1:
             return _on_processes(make_agent, count, files)
-        return in_turn(make_agent(), files)
+        return in_turn(agent, files)
 
     return run

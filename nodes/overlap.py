@@ -88,7 +88,7 @@ class Overlap:
         return {word for word, kin in self._kin.items() if kin & implied} if implied else set()
 
     def _pull(self, word: str, line: Line) -> float:
-        """The same for a word of the question, which may point through its kin."""
+        """The `weight` of a word of the question, which may point through its kin."""
         kin = (self.weight(other, line) for other in self._kin.get(word, ()))
         return self.weight(word, line) or _KIN_WEIGHT * max(kin, default=0.0)
 

@@ -26,8 +26,9 @@ def run(arguments: Namespace) -> None:
         from cellsight.apps.workers import on_this_machine
 
         make_agent = agent_maker(arguments)
-        runner = on_this_machine(make_agent, worker_count(arguments))
-        records = list(answer_rows(make_agent(), questions, arguments.output, runner))
+        agent = make_agent()
+        runner = on_this_machine(agent, make_agent, worker_count(arguments))
+        records = list(answer_rows(agent, questions, arguments.output, runner))
     marks = mark(questions, records)
     if failed := [found for found in marks if "answer" not in found.record]:
         why = failed[0].record.get("error", "it has no result")
