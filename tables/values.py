@@ -26,6 +26,7 @@ _NUMBER = re.compile(
     r"(?P<exponent>[eE][-+]?\d{1,2}(?!\d))?(?P<after>.*)"
 )
 _UNIT = re.compile(r"[^\d(),:;+-]{0,24}|[a-z/]+[23]")
+_LETTERED = re.compile(r"\d+[A-Z]")
 _ORDINAL = re.compile(r"st|nd|rd|th", re.I)
 _REMARK = re.compile(r"%? ?(?:\(.*\)|± ?[\d.,]+)%?")
 _GROUPED = re.compile(r"(?:[1-9]\d{0,2}(?:,\d{2,3})*,\d{3}|\d*)(?:\.\d+)?")
@@ -113,7 +114,8 @@ def _parse_number(found: re.Match[str], notation: Notation) -> Value | None:
     if not _UNIT.fullmatch(after) or _ORDINAL.fullmatch(after) or len(after.split()) > 3:
         return Value("text", found.string, number)
     unit = " ".join(filter(None, (before.strip("-+( "), after)))
-    if len(after.split()) > 1 and not after.startswith(("per ", "/")):  # "3 wise men" keeps its words
+    # "3 wise men" keeps its words, and seat "12A" its letter.
+    if (len(after.split()) > 1 and not after.startswith(("per ", "/"))) or _LETTERED.fullmatch(found.string):
         return Value("number", found.string, number, unit)
     plain = "0" + digits if digits[0] == "." else digits
     return Value("number", "-" * negative + plain + "%" * (after == "%"), number, unit)

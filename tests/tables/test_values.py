@@ -89,3 +89,7 @@ def test_printed_numbers_round_trip(digits, decimals, unit):
 
 def test_a_power_belongs_to_its_unit_and_a_footnote_does_not():
     assert [parse_value(text).unit for text in ("85 m²", "3 km²", "85²")] == ["m²", "km²", ""]
+
+
+def test_a_code_keeps_its_letter_and_an_amount_loses_its_unit():
+    assert [parse_value(text).text for text in ("12A", "12 A", "$12B", "12kg")] == ["12A", "12", "12", "12"]
