@@ -16,6 +16,7 @@ import psutil
 from cellsight.agent import Agent
 from cellsight.apps.batch import Runner, answer_file, in_turn
 from cellsight.tables.errors import CellsightError
+from cellsight.tables.sessions import cores
 from cellsight.training.evaluation.records import Record
 from cellsight.training.questions import Question
 
@@ -26,16 +27,9 @@ _FILES_PER_WORKER = 10  # fewer do not repay a worker's start
 _agent: Agent
 
 
-def _cores() -> int:
-    allowed = os.environ.get("OMP_NUM_THREADS", "")
-    if allowed.isdigit():
-        return int(allowed)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def _workers_for(files: int) -> int:
     room = psutil.virtual_memory().available // _BYTES_PER_WORKER
-    return max(min(_cores(), _MOST_WORKERS, room, files // _FILES_PER_WORKER), 1)
+    return max(min(cores(), _MOST_WORKERS, room, files // _FILES_PER_WORKER), 1)
 
 
 def _leave_with_parent() -> None:
@@ -58,7 +52,7 @@ def _answer(questions: list[Question]) -> list[Record]:
 
 
 def _on_processes(make_agent: Callable[[], Agent], workers: int, files: list[list[Question]]) -> Iterator[Record]:
-    share = max(_cores() // workers, 1)
+    share = max(cores() // workers, 1)
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _start, (make_agent, share))
     try:
         for records in pool.map(_answer, files):

@@ -40,8 +40,8 @@ class ManifestFile(BaseModel):
         except ValidationError as error:
             first = error.errors()[0]
             field = ".".join(map(str, first["loc"])) or "JSON"
-            misfit = f"{field}: {first['msg']}"
-            raise ModelError(f"{folder / MANIFEST} does not fit this model or this release: {misfit}") from error
+            cause = f"{field}: {first['msg']}"
+            raise ModelError(f"{folder / MANIFEST} does not fit this model or this release: {cause}") from error
 
 
 class Manifest(ManifestFile):
@@ -49,6 +49,14 @@ class Manifest(ManifestFile):
     symbols: tuple[str, ...] = SYMBOLS  # the rows of the writing adapters' output layer
     adapters: dict[Node, AdapterRecord] = {}
     calibration: Calibration = Calibration()
+
+
+def unreadable(adapter: Path, error: Exception) -> ModelError:
+    return ModelError(f"the adapter in {adapter} cannot be loaded: {str(error).splitlines()[0]}")
+
+
+def misfit(adapter: Path) -> ModelError:
+    return ModelError(f"the adapter in {adapter} does not fit its base model")
 
 
 def require_adapters(folder: Path, needed: Iterable[str], listed: Collection[str]) -> None:

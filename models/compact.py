@@ -19,39 +19,41 @@ from cellsight.models.backend import (
 from cellsight.models.bundle import Manifest
 from cellsight.models.starting import collector_paused
 
+# The base models whose answers have been measured in 8 bits. Any other runs in torch.
+_QUANTISED = {"cross-encoder/ms-marco-MiniLM-L6-v2", "cross-encoder/ms-marco-electra-base", "google/flan-t5-small"}
+
 
 class CompactBackend:
     """Each adapter is folded into its own copy of the backbone on first use, so no call switches adapters."""
 
     def __init__(self, folder: Path, manifest: Manifest, device: str | None = None) -> None:
         self._folder, self._manifest, self._device = folder, manifest, device
-        self._backbones: dict[str, Any] = {}
         self._networks: dict[Node, Any] = {}
-        self._lock = threading.Lock()  # torch already spreads one call over the cores
+        self._loading = threading.Lock()
 
     @collector_paused()
-    def _merge(self, node: Node, name: str) -> None:
-        # Importing torch takes seconds, which bad input and plain reading should not wait for.
+    def _load(self, node: Node) -> Any:
+        # These imports are slow, and bad input and plain reading should not wait for them.
+        name, adapter, ranks = self._manifest.adapters[node].base_model, self._folder / node, node in RANKING_NODES
+        if self._device in (None, "cpu") and name in _QUANTISED:
+            from cellsight.models.hub import model_folder
+            from cellsight.models.quantised.ranker import QuantisedRanker
+            from cellsight.models.quantised.writer import QuantisedWriter
+
+            return (QuantisedRanker if ranks else QuantisedWriter)(model_folder(name), adapter)
         from cellsight.models import loading, ranker, writer
 
-        placement = loading.choose_device(self._device)
-        if name not in self._backbones:
-            kind: Any = ranker.Ranker if node in RANKING_NODES else writer.Writer
-            self._backbones[name] = loading.load_backbone(kind, name)
-        self._networks[node] = loading.merged_copy(self._backbones[name].network, self._folder / node, *placement)
+        kind: Any = ranker.Ranker if ranks else writer.Writer
+        return loading.load_adapted(kind, name, adapter, *loading.choose_device(self._device))
 
-    def _load(self, node: Node) -> tuple[Any, Any]:
-        name = self._manifest.adapters[node].base_model
-        if node not in self._networks:
-            self._merge(node, name)
-        return self._backbones[name], self._networks[node]
+    def _network(self, node: Node) -> Any:
+        with self._loading:
+            if node not in self._networks:
+                self._networks[node] = self._load(node)
+            return self._networks[node]
 
     def rank(self, node: RankingNode, question: Marked, passages: Sequence[Passage]) -> list[Judgement]:
-        with self._lock:
-            ranker, network = self._load(node)
-            return ranker.rank(network, question, passages)
+        return self._network(node).rank(question, passages)
 
     def write(self, node: WritingNode, prompts: Sequence[Prompt], count: int) -> list[list[Reply]]:
-        with self._lock:
-            writer, network = self._load(node)
-            return writer.write(network, prompts, count)
+        return [self._network(node).write(prompt, count) for prompt in prompts]

@@ -1,22 +1,18 @@
 """Brings backbones from the hub and adapters from a bundle onto a device."""
 
-import copy
-import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-
 import torch
 import transformers
-from huggingface_hub import try_to_load_from_cache
 from peft import LoraConfig, PeftModel, get_peft_model, get_peft_model_state_dict, set_peft_model_state_dict
 from safetensors import SafetensorError
 from safetensors.torch import load_file
 
-from cellsight.models.bundle import WEIGHTS
+from cellsight.models.bundle import WEIGHTS, misfit, unreadable
+from cellsight.models.hub import cached_folder, unavailable
 from cellsight.models.ranker import Ranker
 from cellsight.models.writer import Writer
 from cellsight.tables.errors import ModelError
@@ -59,15 +55,13 @@ def fetch(load: Callable[[str], Loaded], name: str) -> Loaded:
     transformers.logging.disable_progress_bar()
     try:
         # By folder: given a name, transformers asks the hub about adapters even with `local_files_only`.
-        if not Path(name).is_dir() and isinstance(config := try_to_load_from_cache(name, "config.json"), str):
+        if not Path(name).is_dir() and (folder := cached_folder(name)):
             with suppress(OSError):  # a download that was cut off
-                return load(str(Path(config).parent))
+                return load(str(folder))
         transformers.logging.enable_progress_bar()
         return load(name)
     except (OSError, ValueError) as error:
-        raise ModelError(
-            f"{name} is not cached and cannot be downloaded. With a network, run: hf download {name}"
-        ) from error
+        raise unavailable(name) from error
     finally:
         transformers.logging.set_verbosity(verbosity)
         (transformers.logging.enable_progress_bar if bars else transformers.logging.disable_progress_bar)()
@@ -84,10 +78,10 @@ def with_adapter(network: Any, folder: Path, adapter: str = "default") -> Any:
             model = get_peft_model(network, config, adapter, autocast_adapter_dtype=False)
         weights = load_file(folder / WEIGHTS)
     except (OSError, ValueError, SafetensorError) as error:
-        raise ModelError(f"the adapter in {folder} cannot be loaded: {str(error).splitlines()[0]}") from error
+        raise unreadable(folder, error) from error
     expected = {name: tensor.shape for name, tensor in adapter_weights(model, adapter).items()}
     if expected != {name: tensor.shape for name, tensor in weights.items()}:
-        raise ModelError(f"the adapter in {folder} does not fit its base model")
+        raise misfit(folder)
     set_peft_model_state_dict(model, weights, adapter)
     return model
 
@@ -96,8 +90,9 @@ def adapter_weights(model: Any, adapter: str = "default") -> dict[str, torch.Ten
     return get_peft_model_state_dict(model, adapter_name=adapter, save_embedding_layers=False)
 
 
-def merged_copy(network: Any, folder: Path, device: torch.device, dtype: torch.dtype) -> Any:
-    """A frozen copy of `network` with the adapter folded in, in fp32. It shares the word embeddings."""
-    shared = network.get_input_embeddings().weight
-    model = with_adapter(copy.deepcopy(network, {id(shared): shared}), folder)
-    return model.merge_and_unload().to(device, dtype).eval().requires_grad_(False)
+def load_adapted(kind: type[Backbone], name: str, folder: Path, device: torch.device, dtype: torch.dtype) -> Backbone:
+    """A frozen backbone with the adapter folded in, which is done in fp32."""
+    backbone = load_backbone(kind, name)
+    merged = with_adapter(backbone.network, folder).merge_and_unload()
+    backbone.network = merged.to(device, dtype).eval().requires_grad_(False)
+    return backbone

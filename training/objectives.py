@@ -42,7 +42,7 @@ class Ranking:
 
     def losses(self, network: Any, lessons: Sequence[RankingLesson]) -> tuple[torch.Tensor, list[bool]]:
         packs = [
-            next(self.backbone.packs(lesson.question, [choice.passage for choice in lesson.choices], _ONE_PACK))
+            next(self.backbone.packer.packs(lesson.question, [choice.passage for choice in lesson.choices], _ONE_PACK))
             for lesson in lessons
         ]
         scores = logits(network, packs).cpu().split([len(lesson.choices) for lesson in lessons])
@@ -73,7 +73,7 @@ class Writing:
         self.backbone = load_backbone(Writer, base_model)
 
     def size(self, lesson: WritingLesson) -> int:
-        return len(self.backbone.encode(lesson.prompt))
+        return len(self.backbone.speller.encode(lesson.prompt))
 
     def losses(self, network: Any, lessons: Sequence[WritingLesson]) -> tuple[torch.Tensor, list[bool]]:
         """A lesson counts as right when its program is likelier than all others together."""

@@ -1,9 +1,13 @@
+import math
+from functools import cache
+
 import pytest
 import torch
 
-from cellsight.models.backend import Mark, Passage
+from cellsight.models.backend import RANKING_NODES, WRITING_NODES, Mark, Passage
 from cellsight.models.bundle import SHIPPED, read_manifest
-from cellsight.models.loading import choose_device, load_backbone, merged_copy
+from cellsight.models.compact import CompactBackend
+from cellsight.models.loading import choose_device, load_adapted
 from cellsight.models.ranker import Ranker
 from cellsight.models.writer import Writer
 from cellsight.nodes.overlap import Overlap
@@ -12,34 +16,54 @@ from cellsight.tables.layout import Layout
 from cellsight.tables.programs.syntax import Column, Row
 from cellsight.tables.table import Table
 
+MANIFEST = read_manifest(SHIPPED)
+QUANTISED = CompactBackend(SHIPPED, MANIFEST)
 
-def load(kind, node):
-    backbone = load_backbone(kind, read_manifest(SHIPPED).adapters[node].base_model)
-    return backbone, merged_copy(backbone.network, SHIPPED / node, torch.device("cpu"), torch.float32)
+QUESTION = tuple((word, Mark.ASKED) for word in ["price", "of", "Pêches"])
+PASSAGES = [Passage((("row", Mark.PRINTED), (f"fruit {at} " * (at % 4 + 1), Mark.SHARED))) for at in range(60)]
+
+LAYOUT = Layout(Table.from_rows([["Fruit", "Price"], ["Pears", "27"], ["Plums", "45"]]))
+SHORTLISTS = [
+    Shortlist(Overlap(question, LAYOUT), {Row(1): 0.5, Row(2): 0.0, Column(0): -1.0, Column(1): 2.0})
+    for question in ("pears and plums", "Any over 30 or so?", "It was  a long day at the café. " * 20 + "Plums, in €?")
+]
+
+
+@cache
+def exact(node):
+    kind = Ranker if node in RANKING_NODES else Writer
+    return load_adapted(kind, MANIFEST.adapters[node].base_model, SHIPPED / node, torch.device("cpu"), torch.float32)
+
+
+def odds(judgements):
+    return [judgement.log_odds for judgement in judgements]
 
 
 def test_a_passage_scores_the_same_alone_as_in_any_pack():
-    ranker, network = load(Ranker, "locate")
-    question = tuple((word, Mark.ASKED) for word in ["price", "of", "pears"])
-    passages = [Passage((("row", Mark.PRINTED), (f"fruit {at} " * (at % 4 + 1), Mark.SHARED))) for at in range(60)]
-    assert len(list(ranker.packs(question, passages))) > 1
-    together = [judgement.log_odds for judgement in ranker.rank(network, question, passages)]
-    alone = [ranker.rank(network, question, [passage])[0].log_odds for passage in passages[::7]]
-    assert together[::7] == pytest.approx(alone, abs=1e-3)
+    ranker = exact("locate")
+    assert len(list(ranker.packer.packs(QUESTION, PASSAGES))) > 1
+    alone = [ranker.rank(QUESTION, [passage])[0] for passage in PASSAGES[::7]]
+    assert odds(ranker.rank(QUESTION, PASSAGES))[::7] == pytest.approx(odds(alone), abs=1e-3)
 
 
-def test_beam_search_gives_well_formed_programs_with_their_true_probabilities():
-    writer, network = load(Writer, "reason")
-    layout = Layout(Table.from_rows([["Fruit", "Price"], ["Pears", "27"], ["Plums", "45"]]))
-    odds = {Row(1): 0.5, Row(2): 0.0, Column(0): -1.0, Column(1): 2.0}
-    shortlists = [Shortlist(Overlap(question, layout), odds) for question in ("pears and plums", "Any over 30 or so?")]
-    prompts = [shortlist.prompt() for shortlist in shortlists]
-    for shortlist, prompt, replies in zip(shortlists, prompts, writer.write(network, prompts, 4), strict=True):
+@pytest.mark.parametrize("node", RANKING_NODES)
+def test_eight_bits_rank_as_torch_does(node):
+    expected = odds(exact(node).rank(QUESTION, PASSAGES))
+    assert max(expected) - min(expected) > 0.6
+    assert odds(QUANTISED.rank(node, QUESTION, PASSAGES)) == pytest.approx(expected, abs=0.3)
+
+
+@pytest.mark.parametrize("shortlist", SHORTLISTS)
+@pytest.mark.parametrize("node", WRITING_NODES)
+def test_beam_search_gives_well_formed_programs_with_their_true_probabilities(node, shortlist):
+    writer, prompt = exact(node), shortlist.prompt()
+    for replies, tolerance in ((writer.write(prompt, 4), 1e-3), (QUANTISED.write(node, [prompt], 4)[0], 0.1)):
         assert len(replies) > 1
         assert all(set(reply.symbols) <= prompt.symbols for reply in replies)
         assert all(shortlist.parse(reply.symbols) for reply in replies if "phrase" not in reply.symbols)
-        forced = writer.log_probabilities(network, [prompt] * len(replies), [reply.symbols for reply in replies])
-        assert [reply.log_probability for reply in replies] == pytest.approx(forced.tolist(), abs=1e-3)
+        forced = writer.log_probabilities(writer.network, [prompt] * len(replies), [reply.symbols for reply in replies])
+        chances = [math.exp(reply.log_probability) for reply in replies]
+        assert chances == pytest.approx(forced.exp().tolist(), rel=tolerance, abs=tolerance / 5)
 
 
 @pytest.mark.parametrize(("native", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])

@@ -3,7 +3,6 @@
 RapidOCR's own pipeline shrinks large pictures, caps the number of boxes and drops unsure text, all silently.
 """
 
-import os
 import threading
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,6 +12,7 @@ import cv2
 import numpy as np
 
 from cellsight.tables.errors import ModelError
+from cellsight.tables.sessions import open_session
 
 LINE_HEIGHT = 48  # what the recogniser was trained on
 MIN_LINE_WIDTH = 48
@@ -78,16 +78,8 @@ def _to_line_height(crop: np.ndarray) -> np.ndarray:
 
 
 def _open_session() -> Any:
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # read once, on import
-    import onnxruntime
-
     package = find_spec("rapidocr")
     paths = sorted(Path(package.origin).parent.glob("models/*_rec_*.onnx")) if package and package.origin else []
     if not paths:
         raise ModelError("the rapidocr package has no recognition model: reinstall it")
-    options = onnxruntime.SessionOptions()
-    options.log_severity_level = 3
-    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    threads = os.environ.get("OMP_NUM_THREADS", "")
-    options.intra_op_num_threads = int(threads) if threads.isdigit() else 0
-    return onnxruntime.InferenceSession(paths[-1], options, providers=["CPUExecutionProvider"])
+    return open_session(paths[-1])

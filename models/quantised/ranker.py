@@ -1,0 +1,73 @@
+"""The cross-encoder: BERT or ELECTRA."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from cellsight.models.backend import FAULTS, Judgement, Mark, Marked, Passage
+from cellsight.models.packing import HIDDEN, Pack, Packer, judgements, visible
+from cellsight.models.quantised.graph import Function, Graph, Value
+from cellsight.models.quantised.weights import Weights, tokenizer, word_vectors
+
+
+class QuantisedRanker:
+    def __init__(self, base: Path, adapter: Path) -> None:
+        weights = Weights(base, adapter)
+        self._packer = Packer(lambda word: tokenizer(base).encode(word, add_special_tokens=False).ids)
+        embeddings, width = f"{weights.config['model_type']}.embeddings", weights.config["hidden_size"]
+        self._words = word_vectors(base, f"{embeddings}.word_embeddings.weight")
+        self._positions = weights.frozen(f"{embeddings}.position_embeddings.weight")
+        self._marks = weights.learned(f"{embeddings}.token_type_embeddings.weight", len(Mark), width)
+        self._network = _Encoder(weights).compile()
+        weights.require_all_used()
+
+    def rank(self, question: Marked, passages: Sequence[Passage]) -> list[Judgement]:
+        return judgements(row for pack in self._packer.packs(question, passages) for row in self._logits(pack))
+
+    def _logits(self, pack: Pack) -> np.ndarray:
+        ids, marks, positions, owners = np.array(pack.tokens).T[:, None]
+        embedded = self._words[ids] + self._marks[marks] + self._positions[positions]
+        mask = np.where(visible(owners), np.float32(0), np.float32(HIDDEN))[:, None]
+        return self._network(embedded, mask, np.array(pack.leads, np.int64))[0][0]
+
+
+class _Encoder:
+    def __init__(self, weights: Weights) -> None:
+        self.op, self.weights, self.config = Graph(), weights, weights.config
+
+    def compile(self) -> Function:
+        op, family = self.op, self.config["model_type"]
+        x, mask, leads = op.input(), op.input(), op.indices()
+        x = self._norm(x, f"{family}.embeddings")
+        *lower, top = (f"{family}.encoder.layer.{at}" for at in range(self.config["num_hidden_layers"]))
+        for layer in lower:
+            x = self._layer(layer, x, x, mask)
+        # Only the lead tokens are read from the top layer.
+        x = self._layer(top, op("Gather", x, leads, axis=1), x, op("Gather", mask, leads, axis=2))
+        if family == "bert":
+            scores = self._head(op("Tanh", self._dense(x, "bert.pooler.dense")), "classifier", 1 + len(FAULTS))
+        else:
+            pooled = op("Gelu", self._head(x, "classifier.dense", self.config["hidden_size"]))
+            scores = self._head(pooled, "classifier.out_proj", 1 + len(FAULTS))
+        return op.compile([scores])
+
+    def _layer(self, name: str, x: Value, seen: Value, mask: Value) -> Value:
+        op, heads = self.op, self.config["num_attention_heads"]
+        queries = self._dense(x, f"{name}.attention.self.query")
+        keys, values = (self._dense(seen, f"{name}.attention.self.{part}") for part in ("key", "value"))
+        mixed = op.attend(queries, keys, values, mask, heads=heads, scale=(heads / self.config["hidden_size"]) ** 0.5)
+        x = self._norm(op("Add", x, self._dense(mixed, f"{name}.attention.output.dense")), f"{name}.attention.output")
+        widened = op("Gelu", self._dense(x, f"{name}.intermediate.dense"))
+        return self._norm(op("Add", x, self._dense(widened, f"{name}.output.dense")), f"{name}.output")
+
+    def _dense(self, x: Value, name: str) -> Value:
+        return self.op("Add", self.op.linear(x, self.weights.adapted(name)), self.weights.frozen(f"{name}.bias"))
+
+    def _norm(self, x: Value, name: str) -> Value:
+        scale, bias = (self.weights.frozen(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
+        return self.op("LayerNormalization", x, scale, bias, epsilon=self.config["layer_norm_eps"])
+
+    def _head(self, x: Value, name: str, outputs: int) -> Value:
+        weight = self.weights.learned(f"{name}.weight", outputs, self.config["hidden_size"])
+        return self.op("Add", self.op("MatMul", x, weight.T), self.weights.learned(f"{name}.bias", outputs))
