@@ -1,5 +1,6 @@
 """Operations that choose cells: by position, by order, by comparison, and by name."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
@@ -12,6 +13,7 @@ from cellsight.tables.text import words
 from cellsight.tables.values import Value, parse_value
 
 _RIVALS_CONSULTED = 20
+_PLACING = re.compile(r"\d+(?:st|nd|rd|th)", re.I)
 
 
 def _lines(items: Items, axis: int) -> list[int]:
@@ -103,7 +105,9 @@ def extreme(run: Run, items: Items, descending: bool) -> Items:
 
 
 def identity(value: Value) -> Fraction | tuple[str, ...]:
-    return value.number if value.kind != "text" and value.number is not None else words(value.text)
+    """What equal values share. "2nd" equals 2, but "2013-14" is not 2013."""
+    by_number = value.kind != "text" or _PLACING.fullmatch(value.text)
+    return value.number if by_number and value.number is not None else words(value.text)
 
 
 def distinct(run: Run, items: Items) -> Items:

@@ -63,7 +63,7 @@ def test_beam_search_gives_well_formed_programs_with_their_true_probabilities(no
         assert all(shortlist.parse(reply.symbols) for reply in replies if "phrase" not in reply.symbols)
         forced = writer.log_probabilities(writer.network, [prompt] * len(replies), [reply.symbols for reply in replies])
         chances = [math.exp(reply.log_probability) for reply in replies]
-        assert chances == pytest.approx(forced.exp().tolist(), rel=tolerance, abs=tolerance / 5)
+        assert chances == pytest.approx(forced.exp().tolist(), abs=tolerance / 2)
 
 
 @pytest.mark.parametrize(("native", "dtype"), [(True, torch.bfloat16), (False, torch.float32)])

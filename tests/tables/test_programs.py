@@ -46,6 +46,7 @@ CASES = [
     (SALES, "column_name(max(r3))", "2021"),
     (SALES, "and(count(over(c1, 20)), count(at_least(c1, 20)))", ["1", "2"]),
     (SALES, "and(count(under(c1, 20)), count(at_most(c1, 20)))", ["2", "3"]),
+    (AWKWARD, "count(equal(c2, 2))", "1"),
     (SALES, "unequal(c1, 10)", ["40", "20"]),
     (SALES, 'count(matching(c0, "pen"))', "2"),
     (SALES, "distinct(c1)", ["40", "10", "20"]),
