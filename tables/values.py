@@ -14,7 +14,8 @@ Kind = Literal["number", "time", "duration", "date", "truth", "text", "missing"]
 LONGEST_VALUE = 60  # characters; anything longer is prose
 SCALE_WORDS = frozenset({"thousand", "million", "billion", "trillion", "k", "bn", "mn", "lakh", "crore"})
 
-_CURRENCY = r"(?:(?:US|[ACS]|HK|NZ|R)?\$|[€£¥₹₩₽]|(?:USD|EUR|GBP|CHF|RMB|INR|Rs\.?)(?![a-z]))"
+_CURRENCY_CODE = re.compile("USD|EUR|GBP|CHF|RMB|INR")
+_CURRENCY = rf"(?:(?:US|[ACS]|HK|NZ|R)?\$|[€£¥₹₩₽]|(?:{_CURRENCY_CODE.pattern}|Rs\.?)(?![a-z]))"
 _MISSING = re.compile(rf"{_CURRENCY}? ?(?:[-.…?_·• ]*|n[./]?[adm]\.?|nil|not applicable|not available) ?%?", re.I)
 _POWER = r"(?:(?<=[\d ]m)|(?<=[\d ][ckm]m)|(?<=[\d ]ft))[²³]"  # of a unit, and no footnote mark
 _FOOTNOTE = re.compile(
@@ -84,7 +85,7 @@ def parse_value(text: str, notation: Notation = ENGLISH) -> Value:
     if len(printed) > LONGEST_VALUE:
         return Value("text", printed)
     cleaned = _clean(printed)
-    if _MISSING.fullmatch(cleaned):
+    if _MISSING.fullmatch(cleaned) and not _CURRENCY_CODE.fullmatch(cleaned):
         return Value("missing", printed)
     if moment := moments.parse_moment(cleaned, notation.day_first):
         kind, position = moment

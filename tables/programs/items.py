@@ -9,6 +9,7 @@ from cellsight.tables.table import Cell
 from cellsight.tables.values import SCALE_WORDS, Value
 
 MAX_ITEMS = 200_000
+_SCALES = SCALE_WORDS | {"m", "b"}  # alone these may be units, but "£4m" beside "£1bn" is not
 
 Position = tuple[int, int]
 
@@ -95,7 +96,7 @@ def _line(value: Value) -> str:
 
 def same_scale(items: Items) -> None:
     """Refuses to treat "2 million" and "3 billion" as 2 and 3."""
-    scales = {word for item in items for word in item.value.unit.casefold().split() if word in SCALE_WORDS}
+    scales = {word for item in items for word in item.value.unit.casefold().split() if word in _SCALES}
     if len(scales) > 1:
         raise ProgramError(f"the values are in different scales: {', '.join(sorted(scales))}")
 

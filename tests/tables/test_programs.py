@@ -166,3 +166,9 @@ def test_any_program_round_trips_and_runs_or_is_refused(program):
             outcome = execute(program, layout)
             assert bool(outcome.values) != bool(outcome.lack)
             assert explain(program, layout)
+
+
+@pytest.mark.parametrize("larger", ["£1.2bn", "$1.2B"])
+def test_amounts_in_abbreviated_scales_are_not_ranked_by_their_digits(larger):
+    with pytest.raises(ProgramError, match="different scales"):
+        execute(parse("max(c1)"), lay_out(f"Fund|Size;North|£480m;South|{larger}"))

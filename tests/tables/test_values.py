@@ -39,11 +39,11 @@ def test_numbers(text, number, unit):
 @pytest.mark.parametrize(
     ("kind", "texts"),
     [
-        ("missing", ["", "—", "n/a", "$ -", "..."]),
+        ("missing", ["", "—", "n/a", "$ -", "USD -", "..."]),
         ("time", ["1:15 P.M.", "9 am", "23:59"]),
         ("duration", ["1:03.59", "2:10:05", "1 h 30 min"]),
         ("date", ["3 May 2021", "May 3, 2021", "2021-05-03", "25/12/2021"]),
-        ("text", ["Belfast", "2nd", "2013-14", "1.2.3", "9" * 61]),
+        ("text", ["Belfast", "USD", "2nd", "2013-14", "1.2.3", "9" * 61]),
     ],
 )
 def test_kinds(kind, texts):
