@@ -1,5 +1,6 @@
 """How a bundle turns the signals of an attempt into the chance that its answer is right."""
 
+from collections.abc import Mapping
 from typing import Literal
 
 from pydantic import BaseModel
@@ -33,13 +34,27 @@ Signal = Literal[
     "refusal_cell_unused",
     "table_size_reflection",
     "table_size_likelihood",
+    "review",
 ]
 
 
-class Calibration(BaseModel):
-    """A logistic model from the signals of `reflect` to the chance that an answer is right."""
-
+class Weighing(BaseModel):
     weights: dict[Signal, float] = {"reflection": 0.5, "likelihood": 0.5}
     bias: float = 0.0
+
+    def log_odds(self, signals: Mapping[str, float]) -> float:
+        return self.bias + sum(weight * signals[name] for name, weight in self.weights.items())
+
+
+class Review(Weighing):
+    """Weighs rival answers against each other, with the `review` adapter's word on each."""
+
+    skipped_from: float  # the confidence from which a first answer is accepted without it
+
+
+class Calibration(Weighing):
+    """A logistic model from the signals of `reflect` to the chance that an answer is right."""
+
     threshold: float = 0.9  # the confidence from which an answer is trusted
+    review: Review | None = None
     scores: dict[str, float] = {}

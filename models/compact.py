@@ -1,4 +1,4 @@
-"""The default back end: a small cross-encoder and a small encoder-decoder, on the user's machine."""
+"""The default back end: small cross-encoders and a small encoder-decoder, on the user's machine."""
 
 import threading
 from collections.abc import Sequence
@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from cellsight.models.backend import (
-    RANKING_NODES,
+    RANKING_ADAPTERS,
+    Adapter,
     Judgement,
     Marked,
-    Node,
     Passage,
     Prompt,
-    RankingNode,
+    RankingAdapter,
     Reply,
-    WritingNode,
+    WritingAdapter,
 )
 from cellsight.models.bundle import Manifest
 from cellsight.models.starting import collector_paused
@@ -28,32 +28,37 @@ class CompactBackend:
 
     def __init__(self, folder: Path, manifest: Manifest, device: str | None = None) -> None:
         self._folder, self._manifest, self._device = folder, manifest, device
-        self._networks: dict[Node, Any] = {}
+        self._networks: dict[Adapter, Any] = {}
         self._loading = threading.Lock()
 
     @collector_paused()
-    def _load(self, node: Node) -> Any:
+    def _load(self, adapter: Adapter) -> Any:
         # These imports are slow, and bad input and plain reading should not wait for them.
-        name, adapter, ranks = self._manifest.adapters[node].base_model, self._folder / node, node in RANKING_NODES
-        if self._device in (None, "cpu") and name in _QUANTISED:
-            from cellsight.models.hub import model_folder
+        from cellsight.models.hub import model_folder
+
+        names = {key: record.base_model for key, record in self._manifest.adapters.items()}
+        # All at once, so that a machine that has answered one question can answer any without a network.
+        bases = {name: model_folder(name) for name in names.values() if name in _QUANTISED}
+        name, folder, ranks = names[adapter], self._folder / adapter, adapter in RANKING_ADAPTERS
+        if self._device in (None, "cpu") and name in bases:
             from cellsight.models.quantised.ranker import QuantisedRanker
             from cellsight.models.quantised.writer import QuantisedWriter
 
-            return (QuantisedRanker if ranks else QuantisedWriter)(model_folder(name), adapter)
+            return (QuantisedRanker if ranks else QuantisedWriter)(bases[name], folder)
         from cellsight.models import loading, ranker, writer
 
         kind: Any = ranker.Ranker if ranks else writer.Writer
-        return loading.load_adapted(kind, name, adapter, *loading.choose_device(self._device))
+        return loading.load_adapted(kind, name, folder, *loading.choose_device(self._device))
 
-    def _network(self, node: Node) -> Any:
-        with self._loading:
-            if node not in self._networks:
-                self._networks[node] = self._load(node)
-            return self._networks[node]
+    def _network(self, adapter: Adapter) -> Any:
+        if adapter not in self._networks:
+            with self._loading:
+                if adapter not in self._networks:
+                    self._networks[adapter] = self._load(adapter)
+        return self._networks[adapter]
 
-    def rank(self, node: RankingNode, question: Marked, passages: Sequence[Passage]) -> list[Judgement]:
+    def rank(self, node: RankingAdapter, question: Marked, passages: Sequence[Passage]) -> list[Judgement]:
         return self._network(node).rank(question, passages)
 
-    def write(self, node: WritingNode, prompts: Sequence[Prompt], count: int) -> list[list[Reply]]:
+    def write(self, node: WritingAdapter, prompts: Sequence[Prompt], count: int) -> list[list[Reply]]:
         return [self._network(node).write(prompt, count) for prompt in prompts]

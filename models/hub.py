@@ -1,9 +1,6 @@
 """Finds a base model's files. The network is touched only for what the cache lacks."""
 
-import os
 from pathlib import Path
-
-os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
 
 import huggingface_hub
 

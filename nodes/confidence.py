@@ -1,8 +1,8 @@
 """The signals from which a bundle's calibration works out the chance that an answer is right."""
 
 import math
+from collections.abc import Mapping, Sequence
 
-from cellsight.models.calibration import Calibration
 from cellsight.nodes.overlap import Overlap
 from cellsight.nodes.shortlist import lines_of
 from cellsight.nodes.state import Attempt
@@ -31,13 +31,15 @@ def _log_odds(probability: float) -> float:
 
 
 def signals(
-    overlap: Overlap, attempt: Attempt, program: Program, outcome: Outcome, reflection: float, left_over: int
+    overlap: Overlap, attempt: Attempt, program: Program, outcome: Outcome, judged: Mapping[str, float], left_over: int
 ) -> dict[str, float]:
+    """`judged` has the log odds of the program under `reflect` and, if it was asked, `review`."""
     odds, named = attempt.focus.log_odds, lines_of(program)
     read = {(cell.row, cell.col) for cell in outcome.cells}
     operations = {term.name for term in terms(program) if isinstance(term, Call)}
     found = {
-        "reflection": _bounded(reflection),
+        "reflection": _bounded(judged["reflect"]),
+        "review": _bounded(judged.get("review", 0)),
         "likelihood": _log_odds(attempt.likelihood),
         "probability": attempt.likelihood,
         "correction": attempt.correction,
@@ -64,6 +66,25 @@ def signals(
     return {name: float(value) for name, value in found.items()}
 
 
-def confidence(calibration: Calibration, found: dict[str, float]) -> float:
-    log_odds = calibration.bias + sum(weight * found[name] for name, weight in calibration.weights.items())
-    return (1 + math.tanh(log_odds / 2)) / 2
+def chances(merits: Sequence[float]) -> list[float]:
+    """Of rival answers, of which none may be right. For a lone one, this is the logistic function."""
+    top = max([0.0, *merits])
+    total = math.exp(-top) + sum(math.exp(merit - top) for merit in merits)
+    return [math.exp(merit - top) / total for merit in merits]
+
+
+def contest(attempts: list[Attempt]) -> list[Attempt]:
+    """Shares the confidence out among the answers that have been reviewed. Attempts with one answer are no rivals."""
+    reviewed = sorted((attempt.merit, repr(attempt.answer)) for attempt in attempts if attempt.merit is not None)
+    best = {answer: merit for merit, answer in reviewed}
+    chance = dict(zip(best, chances(list(best.values())), strict=True))
+
+    def confidence(merit: float, answer: str) -> float:
+        return chance[answer] * math.exp(merit - best[answer])
+
+    return [
+        attempt
+        if attempt.merit is None
+        else attempt.model_copy(update={"confidence": confidence(attempt.merit, repr(attempt.answer))})
+        for attempt in attempts
+    ]

@@ -51,11 +51,13 @@ def _typed(program: Program, outcome: Outcome, layout: Layout) -> dict[str, Any]
     first = outcome.values[0]
     scales = {layout.scale(cell.row, cell.col) for cell in outcome.cells if layout.value(cell).kind == "number"}
     scaled = first.kind == "number" and first.unit != "%" and _keeps_scale(program) and len(scales) == 1
+    scale = scales.pop() if scaled else ""
+    unit = " ".join(word for word in first.unit.split() if word.casefold() != scale)
     return {
         "value": values if len(values) > 1 else values[0],
         "kind": first.kind,
-        "unit": "seconds" if first.kind == "duration" else first.unit,
-        "scale": scales.pop() if scaled else "",
+        "unit": "seconds" if first.kind == "duration" else unit,
+        "scale": scale,
     }
 
 

@@ -11,10 +11,10 @@ Moment = tuple[Literal["time", "duration", "date"], Fraction | None]
 DAY = 24 * 3600
 _LEAP_YEAR = 2000  # stands in where a date has no year
 _MONTH_NAMES = "january february march april may june july august september october november december"
-_MONTHS = {name[:size]: at for at, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, None)}
+MONTHS = {name[:size]: at for at, name in enumerate(_MONTH_NAMES.split(), 1) for size in (3, 4, None)}
 _WEEKDAY_NAMES = "monday tuesday wednesday thursday friday saturday sunday"
 _WEEKDAYS = {name[:size]: at for at, name in enumerate(_WEEKDAY_NAMES.split(), 1) for size in (3, None)}
-_MONTH = "(?P<month>" + "|".join(sorted(_MONTHS, key=len, reverse=True)) + r")\b\.?"
+MONTH = "(?P<month>" + "|".join(sorted(MONTHS, key=len, reverse=True)) + r")\b\.?"
 _DAY_OF_MONTH = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?\b"
 _YEAR = r"(?: ?[,-]? ?(?P<year>\d{4}))"
 
@@ -25,9 +25,9 @@ _STOPWATCH = re.compile(r"\+?(?:(\d+):)?(\d+):([0-5]\d(?:\.\d+)?)")
 _HOURS_MINUTES = re.compile(r"(\d+) ?h(?:ours?|rs?)?,? ?(?:and )?(\d+) ?m(?:in(?:ute)?s?)?", re.I)
 _NUMERIC_DATE = re.compile(r"(\d{1,2})([/.-])(\d{1,2})\2(\d{4}|\d\d)")
 NAMED_DATES = (
-    re.compile(rf"{_DAY_OF_MONTH}[ -]{_MONTH}{_YEAR}?", re.I),
-    re.compile(rf"{_MONTH} ?{_DAY_OF_MONTH}{_YEAR}?", re.I),
-    re.compile(rf"{_MONTH}{_YEAR}", re.I),
+    re.compile(rf"{_DAY_OF_MONTH}[ -]{MONTH}{_YEAR}?", re.I),
+    re.compile(rf"{MONTH} ?{_DAY_OF_MONTH}{_YEAR}?", re.I),
+    re.compile(rf"{MONTH}{_YEAR}", re.I),
     re.compile(r"(?P<year>\d{4}) ?- ?(?P<month>\d\d) ?- ?(?P<day>\d\d)"),
 )
 
@@ -57,7 +57,7 @@ def parse_moment(text: str, day_first: bool | None) -> Moment | None:
     for pattern in NAMED_DATES:
         if found := pattern.fullmatch(text):
             name = found["month"].casefold()
-            month = int(name) if name.isdigit() else _MONTHS.get(name, 0)
+            month = int(name) if name.isdigit() else MONTHS.get(name, 0)
             return _date(int(found["year"] or _LEAP_YEAR), month, int(found.groupdict().get("day", 1)))
     return None
 
@@ -71,7 +71,7 @@ def _date(year: int, month: int, day: int) -> Moment | None:
 
 def names_apart(start: str, end: str) -> int | None:
     """How many days lie from one weekday to another, or months from one month to another."""
-    for names, cycle in ((_WEEKDAYS, 7), (_MONTHS, 12)):
+    for names, cycle in ((_WEEKDAYS, 7), (MONTHS, 12)):
         first, last = (names.get(name.casefold().rstrip(".")) for name in (start, end))
         if first and last:
             return (last - first) % cycle

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable
 
 from cellsight.tables.layout import Layout
+from cellsight.tables.moments import MONTH, MONTHS
 from cellsight.tables.programs.syntax import Column, Row
 
 _YEAR = re.compile(r"(?<![\d,.$])(?:19|20)\d\d(?![\d%])|(?<=FY)\d\d\b|(?<=FY )\d\d\b|(?<=')\d\d\b")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = re.compile(rf"\b({'|'.join(_MONTHS)})(?:|uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)\b", re.I)
+_MONTH = re.compile(rf"\b{MONTH}", re.I)
 _PART = re.compile(r"\b(?:Q([1-4])|([1-4])Q|H([12]))(?![a-z])")
 _DATED_SHARE = 0.8
 
@@ -19,7 +19,7 @@ def period_of(layout: Layout, line: Row | Column) -> Period | None:
     """From the innermost header that names a year, and the innermost that names a part of one."""
     path = layout.row_path(line.index) if isinstance(line, Row) else layout.column_path(line.index)
     years = [int(year) + 2000 * (len(year) == 2) for year in _YEAR.findall(path)]
-    months = [_MONTHS.index(month.lower()) + 1 for month in _MONTH.findall(path)]
+    months = [MONTHS.get(month.casefold(), 0) for month in _MONTH.findall(path)]
     months += [3 * int(quarter or other or 2 * int(half)) for quarter, other, half in _PART.findall(path)]
     return (years[-1] if years else 0, months[-1] if months else 0) if years or months else None
 

@@ -3,19 +3,20 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, get_args
 
-import torch
+import numpy as np
 from tqdm import tqdm
 
 from cellsight.models.backend import Backend
-from cellsight.models.calibration import Calibration, Signal
+from cellsight.models.calibration import Calibration, Review, Signal, Weighing
 from cellsight.nodes import correct, reflect
-from cellsight.nodes.confidence import confidence
+from cellsight.nodes.confidence import chances
 from cellsight.nodes.shortlist import Shortlist
 from cellsight.training.lessons import overlap_of
 from cellsight.training.mining import Case, is_right
 
 _RIDGE = 3.0
 _THRESHOLD = 0.88  # an answer is trusted from this chance up, so that trusted answers average well above it
+_UNREVIEWED = 0.96
 
 
 class Candidate(NamedTuple):
@@ -29,39 +30,43 @@ def candidates(backend: Backend, case: Case) -> list[Candidate]:
     if first.error:
         return []
     first = first.model_copy(update={"first": True})
-    ((found, fault),) = reflect.weigh(backend, overlap, [first])
+    ((_, fault),) = reflect.weigh(backend, overlap, [first], reviewing=False)
     first = first.model_copy(update={"fault": fault})
     shortlist = Shortlist(overlap, first.focus.log_odds)
     replies = backend.write("correct", [correct.prompt(shortlist, first)], correct.BEAMS)[0]
-    others = correct.new_attempts(shortlist, [first], spares, replies)
-    weighed = [found, *(signals for signals, _ in reflect.weigh(backend, overlap, others))]
-    return [Candidate(s, is_right(a, case.example)) for s, a in zip(weighed, [first, *others], strict=True)]
+    attempts = [first, *correct.new_attempts(shortlist, [first], spares, replies)]
+    weighed = reflect.weigh(backend, overlap, attempts, reviewing=True)
+    return [Candidate(found, is_right(a, case.example)) for (found, _), a in zip(weighed, attempts, strict=True)]
 
 
-def fit(questions: Sequence[Sequence[Candidate]]) -> Calibration:
-    """Logistic regression with a ridge, by Newton's method."""
-    rows = [candidate for question in questions for candidate in question]
-    names = [name for name in get_args(Signal) if name in rows[0].signals]
-    x = torch.tensor([[1.0, *(row.signals[name] for name in names)] for row in rows], dtype=torch.float64)
-    y = torch.tensor([row.right for row in rows], dtype=torch.float64)
-    weights = torch.zeros(len(names) + 1, dtype=torch.float64)
+def fit(contests: Sequence[Sequence[Candidate]], names: Sequence[Signal]) -> Weighing:
+    """The weights under which `chances` fits best, with a ridge, by Newton's method."""
+    x = np.array([[1.0, *(rival.signals[name] for name in names)] for rivals in contests for rival in rivals])
+    y = np.array([rival.right / (sum(r.right for r in rivals) or 1) for rivals in contests for rival in rivals])
+    starts = np.cumsum([0, *map(len, contests[:-1])])
+    weights = np.zeros(len(names) + 1)
     for _ in range(25):
-        p = torch.sigmoid(x @ weights)
-        curvature = x.T @ (x * (p * (1 - p))[:, None]) + _RIDGE * torch.eye(len(weights))
-        weights -= torch.linalg.solve(curvature, x.T @ (p - y) + _RIDGE * weights)
-    bias, *slopes = (round(weight, 4) for weight in weights.tolist())
-    return Calibration(weights=dict(zip(names, slopes, strict=True)), bias=bias, threshold=_THRESHOLD)
+        p = np.concatenate([chances(merits.tolist()) for merits in np.split(x @ weights, starts[1:])])
+        means = np.add.reduceat(x * p[:, None], starts)
+        curvature = x.T @ (x * p[:, None]) - means.T @ means + _RIDGE * np.eye(len(weights))
+        weights -= np.linalg.solve(curvature, x.T @ (p - y) + _RIDGE * weights)
+    bias, *slopes = weights.round(4).tolist()
+    return Weighing(weights=dict(zip(names, slopes, strict=True)), bias=bias)
 
 
 def summarise(calibration: Calibration, questions: Sequence[Sequence[Candidate]]) -> dict[str, float]:
     """Accuracy before and after one round of reflection, and how many answers are trusted and how rightly."""
+    review = calibration.review
+    assert review
     first, final, trusted = [], [], []
     for question in filter(None, questions):
-        chances = [confidence(calibration, candidate.signals) for candidate in question]
-        chosen = 0 if chances[0] >= calibration.threshold else chances.index(max(chances))
+        odds = chances([calibration.log_odds(question[0].signals)])
+        if odds[0] < review.skipped_from:
+            odds = chances([review.log_odds(candidate.signals) for candidate in question])
+        chosen = question[odds.index(max(odds))]
         first.append(question[0].right)
-        final.append(question[chosen].right)
-        trusted += [question[chosen].right] * (chances[chosen] >= calibration.threshold)
+        final.append(chosen.right)
+        trusted += [chosen.right] * (max(odds) >= calibration.threshold)
     shares = {
         "first_pass": sum(first) / len(questions),
         "accuracy": sum(final) / len(questions),
@@ -75,7 +80,10 @@ def calibrate(backend: Backend, cases: Mapping[str, Sequence[Case]]) -> Calibrat
     pools = {
         name: [candidates(backend, case) for case in tqdm(pool, name, mininterval=2)] for name, pool in cases.items()
     }
-    calibration = fit([question for pool in pools.values() for question in pool])
+    questions, names = [question for pool in pools.values() for question in pool if question], get_args(Signal)
+    alone = fit([question[:1] for question in questions], [name for name in names if "review" not in name])
+    review = Review(**fit(questions, names).model_dump(), skipped_from=_UNREVIEWED)
+    calibration = Calibration(**alone.model_dump(), threshold=_THRESHOLD, review=review)
     calibration.scores = {
         f"{name}/{measure}": share
         for name, pool in pools.items()

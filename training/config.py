@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 
-from cellsight.models.backend import Node
+from cellsight.models.backend import Adapter
 from cellsight.tables.errors import InputError
 
 # These name a run only where they are given, so that checkpoints made without them are still found.
@@ -18,7 +18,7 @@ class Config(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     base_model: str
-    start_from: Node | None = None  # an adapter of the same bundle whose weights to begin with
+    start_from: Adapter | None = None  # an adapter of the same bundle whose weights to begin with
     rank: PositiveInt
     alpha: PositiveInt | None = None  # twice the rank by default
     dropout: float = Field(default=0.0, ge=0, lt=1)
@@ -58,7 +58,7 @@ def checked(kind: type[Settings], fields: dict[str, Any], origin: object) -> Set
         raise InputError(f"{origin}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
 
 
-def load_config(node: Node, overrides: Path | None = None, fine_tuning: bool = False) -> Config:
+def load_config(node: Adapter, overrides: Path | None = None, fine_tuning: bool = False) -> Config:
     """The node's shipped settings, with those for fine-tuning and then those of the user's file laid over them."""
     names = [node, "fine_tuning"] if fine_tuning else [node]
     paths = [Path(__file__).with_name("configs") / f"{name}.toml" for name in names] + (

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from cellsight.models.backend import RANKING_NODES, Node
+from cellsight.models.backend import RANKING_ADAPTERS, Adapter
 from cellsight.models.bundle import MANIFEST, WEIGHTS, AdapterRecord, Manifest, read_manifest
 from cellsight.models.compact import CompactBackend
 from cellsight.training.config import Config
@@ -33,12 +33,12 @@ class Job:
     def manifest(self) -> Manifest:
         return read_manifest(self.bundle, needed=()) if (self.bundle / MANIFEST).exists() else Manifest()
 
-    def backend(self, *needed: Node) -> CompactBackend:
+    def backend(self, *needed: Adapter) -> CompactBackend:
         return CompactBackend(self.bundle, read_manifest(self.bundle, needed), self.device)
 
     def cases(self, pools: Pools, counts: Mapping[str, int], attempt: bool = True) -> dict[str, list[Case]]:
         """A sample of each source, with where the bundle looks and, if `attempt`, what it writes."""
-        first_pass: tuple[Node, ...] = ("locate", "crop_verify", "reason") if attempt else ("locate", "crop_verify")
+        first_pass: tuple[Adapter, ...] = ("locate", "crop_verify", "reason") if attempt else ("locate", "crop_verify")
         run = partial(attempt_all if attempt else locate_all, self.backend(*first_pass))
         version = _digest(b"".join((self.bundle / node / WEIGHTS).read_bytes() for node in first_pass))
         cases = {}
@@ -51,19 +51,19 @@ class Job:
 
     def train(
         self,
-        node: Node,
+        node: Adapter,
         config: Config,
         teach: Callable[[Source, random.Random], Any],
         pools: Mapping[str, Sequence[Source]],
         validation: Mapping[str, Sequence[Source]],
     ) -> dict[str, float]:
         """Trains or resumes a node's adapter, adds it to the bundle, and returns its validation scores."""
-        objective: Objective[Any] = (Ranking if node in RANKING_NODES else Writing)(config.base_model)
+        objective: Objective[Any] = (Ranking if node in RANKING_ADAPTERS else Writing)(config.base_model)
         trainer = Trainer(objective, config, self._starting_point(node, config), self.device)
         trainer.fit(pools, teach, self.work / f"{node}-{config.run_name}.pt")
         scores = trainer.validate(validation, teach)
         manifest = self.manifest()
-        inherited = manifest.adapters[node].data if self.base else {}
+        inherited = manifest.adapters[node].data if self.base and node in manifest.adapters else {}
         manifest.adapters[node] = AdapterRecord(
             base_model=config.base_model,
             data=inherited | {name: LICENCES[name] for name in config.mixture if pools.get(name)},
@@ -73,8 +73,8 @@ class Job:
         trainer.save(self.bundle, node, manifest)
         return scores
 
-    def _starting_point(self, node: Node, config: Config) -> Path | None:
-        if self.base:
+    def _starting_point(self, node: Adapter, config: Config) -> Path | None:
+        if self.base and (self.base / node).is_dir():
             return self.base / node
         if config.start_from:
             read_manifest(self.bundle, needed=(config.start_from,))

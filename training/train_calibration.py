@@ -1,6 +1,6 @@
 """Fits the confidence of a bundle whose adapters are trained."""
 
-from cellsight.models.backend import NODES
+from cellsight.models.backend import ADAPTERS
 from cellsight.training.calibration import calibrate
 from cellsight.training.job import Job
 
@@ -10,6 +10,6 @@ _CALIBRATED_ON = {"hitab": 600, "wtq": 500, "tatqa": 100, "tabfact": 250, "writt
 
 def train(job: Job) -> dict[str, float]:
     cases = job.cases(job.corpus.held_out, _CALIBRATED_ON)
-    calibration = calibrate(job.backend(*NODES), cases)
+    calibration = calibrate(job.backend(*ADAPTERS), cases)
     job.manifest().model_copy(update={"calibration": calibration}).save(job.bundle)
     return calibration.scores

@@ -27,7 +27,7 @@ def teach(case: Case, rng: random.Random) -> RankingLesson | None:
     choices, right = [], parse(example.program) if example.program else None
     if right:
         choices.append(Choice(reflect.passage(overlap, right, execute(right, overlap.layout)), True))
-        mistakes = list(dict.fromkeys(mistakes[:2] + injected(right, overlap, rng)))
+        mistakes = list(dict.fromkeys(mistakes[: _CHOICES - 1] + injected(right, overlap, rng)))
     elif case.attempts and is_right(case.attempts[0], example):
         return None  # it may be right by accident, and its runners-up teach little alone
     for program in mistakes:

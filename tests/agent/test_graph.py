@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from pictures import ANSWER, QUESTION, draw_table, png
 from PIL import Image
-from scripted import DOUBTFUL, LOOKUP, SURE, by_shared_words
+from scripted import DOUBTFUL, LOOKUP, SURE, by_shared_words, scripted_agent
 
 from cellsight import Agent, InputError, ModelError
 from cellsight.models.backend import Judgement
@@ -164,3 +164,9 @@ def test_bad_settings_are_refused(tmp_path):
         Agent(model="large")
     with pytest.raises(ModelError, match="not an adapter bundle"):
         Agent(adapters=tmp_path)
+
+
+def test_a_scale_is_not_said_twice():
+    picture = draw_table([["Fruit", "Sales (million)"], ["Pears", "27 million"], ["Plums", "45 million"]])
+    result = scripted_agent().invoke(picture, "Sales of pears?")
+    assert (result.answer, result.measure) == ("27", "million")

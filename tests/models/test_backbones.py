@@ -4,7 +4,7 @@ from functools import cache
 import pytest
 import torch
 
-from cellsight.models.backend import RANKING_NODES, WRITING_NODES, Mark, Passage
+from cellsight.models.backend import RANKING_ADAPTERS, WRITING_ADAPTERS, Mark, Passage
 from cellsight.models.bundle import SHIPPED, read_manifest
 from cellsight.models.compact import CompactBackend
 from cellsight.models.loading import choose_device, load_adapted
@@ -31,7 +31,7 @@ SHORTLISTS = [
 
 @cache
 def exact(node):
-    kind = Ranker if node in RANKING_NODES else Writer
+    kind = Ranker if node in RANKING_ADAPTERS else Writer
     return load_adapted(kind, MANIFEST.adapters[node].base_model, SHIPPED / node, torch.device("cpu"), torch.float32)
 
 
@@ -46,7 +46,7 @@ def test_a_passage_scores_the_same_alone_as_in_any_pack():
     assert odds(ranker.rank(QUESTION, PASSAGES))[::7] == pytest.approx(odds(alone), abs=1e-3)
 
 
-@pytest.mark.parametrize("node", RANKING_NODES)
+@pytest.mark.parametrize("node", RANKING_ADAPTERS)
 def test_eight_bits_rank_as_torch_does(node):
     expected = odds(exact(node).rank(QUESTION, PASSAGES))
     assert max(expected) - min(expected) > 0.6
@@ -54,7 +54,7 @@ def test_eight_bits_rank_as_torch_does(node):
 
 
 @pytest.mark.parametrize("shortlist", SHORTLISTS)
-@pytest.mark.parametrize("node", WRITING_NODES)
+@pytest.mark.parametrize("node", WRITING_ADAPTERS)
 def test_beam_search_gives_well_formed_programs_with_their_true_probabilities(node, shortlist):
     writer, prompt = exact(node), shortlist.prompt()
     for replies, tolerance in ((writer.write(prompt, 4), 1e-3), (QUANTISED.write(node, [prompt], 4)[0], 0.1)):
