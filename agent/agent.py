@@ -53,7 +53,7 @@ class Agent:
     Args:
         model: "compact", the name of a vision-language model, or an object that makes the calls of "compact".
         adapters: The folder of an adapter bundle for `model`. "compact" has a shipped one, and the others use prompts.
-        device: A torch device; CUDA where there is one, by default.
+        device: A torch device. By default "compact" uses the CPU, and a vision model CUDA where there is one.
         max_rounds: How often a rejected answer may be corrected. 0 turns reflection off.
         checkpointer: A LangGraph checkpointer. Each call then needs a `thread_id` in its config.
         escalate: Lets "compact" answer first, and asks `model` only what that leaves unverified.

@@ -35,7 +35,9 @@ def _count(text: str) -> int:
 
 def _add_bundle_options(group: Any) -> None:
     group.add_argument("--adapters", type=Path, metavar="DIR", help="an adapter bundle in place of the shipped one")
-    group.add_argument("--device", help="a torch device such as cpu or cuda (default: CUDA if there is one)")
+    group.add_argument(
+        "--device", help="a torch device such as cpu or cuda (default: cpu to answer with compact, else CUDA if any)"
+    )
 
 
 def _add_agent_options(parser: argparse.ArgumentParser) -> None:

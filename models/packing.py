@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from cellsight.models.backend import FAULTS, Judgement, Mark, Marked, Passage
 
 HIDDEN = -1e4  # added to the attention that a token may not pay
@@ -18,7 +20,7 @@ _PACK_TOKENS = 256  # attention is quadratic, so several small packs beat one la
 
 
 class Pack(NamedTuple):
-    tokens: list[tuple[int, int, int, int]]  # id, mark, position, and owner: 0 for the question
+    tokens: np.ndarray  # a row for each: id, mark, position, and owner: 0 for the question
     leads: list[int]
 
 
@@ -30,17 +32,17 @@ class Packer:
         (lead,), (separator,) = self._ids("[CLS]"), self._ids("[SEP]")
         asked = [(lead, Mark.ASKED), *self._tokens(question)[-_QUESTION_TOKENS:], (separator, Mark.ASKED)]
         opening = [(token, int(mark), position, 0) for position, (token, mark) in enumerate(asked)]
-        pack = Pack(list(opening), [])
+        rows, leads = list(opening), list[int]()
         for owner, passage in enumerate(passages, 1):
             tokens = self._tokens(passage.words)[:_PASSAGE_TOKENS]
-            if pack.leads and len(pack.tokens) + len(tokens) >= size:
-                yield pack
-                pack = Pack(list(opening), [])
-            pack.leads.append(len(pack.tokens))
-            pack.tokens.append((lead, int(passage.lead), 0, owner))
-            pack.tokens.extend((token, int(mark), at, owner) for at, (token, mark) in enumerate(tokens, len(asked)))
-        if pack.leads:
-            yield pack
+            if leads and len(rows) + len(tokens) >= size:
+                yield Pack(np.array(rows), leads)
+                rows, leads = list(opening), []
+            leads.append(len(rows))
+            rows.append((lead, int(passage.lead), 0, owner))
+            rows.extend((token, int(mark), at, owner) for at, (token, mark) in enumerate(tokens, len(asked)))
+        if leads:
+            yield Pack(np.array(rows), leads)
 
     def _tokens(self, words: Marked) -> list[tuple[int, Mark]]:
         return [(token, mark) for word, mark in words for token in self._ids(word)]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import nn
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
@@ -44,11 +45,13 @@ def _with_faults(relevance: nn.Linear) -> nn.Linear:
 def logits(network: Any, packs: Sequence[Pack]) -> torch.Tensor:
     """One row for each passage of each pack: its log odds, then a score for each fault."""
     length = -(-max(len(pack.tokens) for pack in packs) // 16) * 16  # few shapes keep the kernel cache warm
-    padded = [pack.tokens + [(0, 0, 0, -1)] * (length - len(pack.tokens)) for pack in packs]
+    padded = np.tile([0, 0, 0, -1], (len(packs), length, 1))
+    for rows, pack in zip(padded, packs, strict=True):
+        rows[: len(pack.tokens)] = pack.tokens
     ids, marks, positions, owners = torch.tensor(padded, device=network.device).unbind(-1)
     mask = torch.where(visible(owners), 0.0, HIDDEN).to(network.dtype)[:, None]
     body = network.base_model
     embedded = body.embeddings(input_ids=ids, token_type_ids=marks, position_ids=positions)
     states = body.encoder(embedded, attention_mask=mask).last_hidden_state
-    leads = torch.cat([states[at, pack.leads] for at, pack in enumerate(packs)])[:, None]
+    leads = states.flatten(0, 1)[[at * length + lead for at, pack in enumerate(packs) for lead in pack.leads], None]
     return network.classifier(body.pooler(leads) if hasattr(body, "pooler") else leads).float()

@@ -1,7 +1,7 @@
 """The encoder-decoder in torch, for training and for a GPU. Its output layer holds the program symbols alone."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -13,6 +13,15 @@ from cellsight.models.beams import START, Speller, bans, search
 from cellsight.models.symbols import SYMBOLS
 
 _INDEX = {symbol: at for at, symbol in enumerate(SYMBOLS)}
+
+
+class Spelled(NamedTuple):
+    """A prompt and a reply, as the network takes them."""
+
+    prompt: list[int]
+    bans: np.ndarray
+    fed: list[int]  # the token before each symbol of the reply
+    targets: list[int]
 
 
 class Writer:
@@ -30,32 +39,33 @@ class Writer:
             if type(getattr(module, "act", None)).__name__ == "NewGELUActivation":
                 module.act = nn.GELU(approximate="tanh")  # the same function in one kernel
 
-    def _read(self, network: Any, prompts: Sequence[Prompt]) -> tuple[torch.Tensor, torch.Tensor]:
+    def _read(self, network: Any, prompts: list[list[int]]) -> tuple[torch.Tensor, torch.Tensor]:
         """The encoder's states and their mask."""
-        ids = _padded([self.speller.encode(prompt) for prompt in prompts], 0, network.device, multiple=8)
+        ids = _padded(prompts, 0, network.device, multiple=8)
         return network.encoder(input_ids=ids, attention_mask=ids != 0).last_hidden_state, ids != 0
 
-    def log_probabilities(
-        self, network: Any, prompts: Sequence[Prompt], replies: Sequence[Sequence[str]]
-    ) -> torch.Tensor:
+    def spell(self, prompt: Prompt, reply: Sequence[str]) -> Spelled:
+        fed = [START, *map(self.speller.tokens.__getitem__, reply[:-1])]
+        return Spelled(self.speller.encode(prompt), bans(prompt), fed, [_INDEX[symbol] for symbol in reply])
+
+    def log_probabilities(self, network: Any, pairs: Sequence[Spelled]) -> torch.Tensor:
         """Of each reply, given its prompt."""
+        prompts, banned, fed, targets = map(list, zip(*pairs, strict=True))
         states, mask = self._read(network, prompts)
-        tokens = [[START, *map(self.speller.tokens.__getitem__, reply[:-1])] for reply in replies]
-        targets = _padded([[_INDEX[symbol] for symbol in reply] for reply in replies], -100, network.device)
         decoded = network.decoder(
-            input_ids=_padded(tokens, 0, network.device),
+            input_ids=_padded(fed, 0, network.device),
             encoder_hidden_states=states,
             encoder_attention_mask=mask,
             use_cache=False,
         )
-        banned = torch.tensor(np.stack([bans(prompt) for prompt in prompts]), device=network.device)
-        scores = network.lm_head(decoded.last_hidden_state).float() + banned[:, None]
-        return -nn.functional.cross_entropy(scores.transpose(1, 2), targets, reduction="none").sum(1)
+        scores = network.lm_head(decoded.last_hidden_state).float()
+        scores = (scores + torch.tensor(np.stack(banned), device=network.device)[:, None]).transpose(1, 2)
+        return -nn.functional.cross_entropy(scores, _padded(targets, -100, network.device), reduction="none").sum(1)
 
     @torch.inference_mode()
     def write(self, prompt: Prompt, count: int) -> list[Reply]:
         network, cache = self.network, None
-        states, mask = self._read(network, [prompt])
+        states, mask = self._read(network, [self.speller.encode(prompt)])
 
         def decoder(tokens: list[int], parents: list[int]) -> np.ndarray:
             nonlocal cache
@@ -76,4 +86,4 @@ class Writer:
 
 def _padded(rows: list[list[int]], filler: int, device: torch.device, multiple: int = 1) -> torch.Tensor:
     length = -(-max(map(len, rows)) // multiple) * multiple
-    return torch.tensor([row + [filler] * (length - len(row)) for row in rows], device=device)
+    return torch.tensor(np.array([row + [filler] * (length - len(row)) for row in rows]), device=device)

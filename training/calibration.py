@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple, get_args
 
 import numpy as np
-from tqdm import tqdm
 
 from cellsight.models.backend import Backend
 from cellsight.models.calibration import Calibration, Review, Signal, Weighing
@@ -76,10 +75,7 @@ def summarise(calibration: Calibration, questions: Sequence[Sequence[Candidate]]
     return {name: round(share, 3) for name, share in shares.items()}
 
 
-def calibrate(backend: Backend, cases: Mapping[str, Sequence[Case]]) -> Calibration:
-    pools = {
-        name: [candidates(backend, case) for case in tqdm(pool, name, mininterval=2)] for name, pool in cases.items()
-    }
+def calibrate(pools: Mapping[str, Sequence[Sequence[Candidate]]]) -> Calibration:
     questions, names = [question for pool in pools.values() for question in pool if question], get_args(Signal)
     alone = fit([question[:1] for question in questions], [name for name in names if "review" not in name])
     review = Review(**fit(questions, names).model_dump(), skipped_from=_UNREVIEWED)

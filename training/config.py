@@ -11,7 +11,7 @@ from cellsight.models.backend import Adapter
 from cellsight.tables.errors import InputError
 
 # These name a run only where they are given, so that checkpoints made without them are still found.
-_REFINEMENTS = {"alpha", "dropout", "optimiser", "decay"}
+_REFINEMENTS = {"alpha", "dropout", "backbone_dropout", "optimiser", "decay"}
 
 
 class Config(BaseModel):
@@ -22,6 +22,7 @@ class Config(BaseModel):
     rank: PositiveInt
     alpha: PositiveInt | None = None  # twice the rank by default
     dropout: float = Field(default=0.0, ge=0, lt=1)
+    backbone_dropout: bool = False  # the base model's own: it costs time, and pays only over several epochs
     optimiser: Literal["muon", "adamw"] = "muon"
     steps: PositiveInt
     batch_size: PositiveInt

@@ -1,25 +1,25 @@
 """One training job: a corpus in, a bundle out."""
 
 import hashlib
+import os
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from cellsight.models.backend import RANKING_ADAPTERS, Adapter
 from cellsight.models.bundle import MANIFEST, WEIGHTS, AdapterRecord, Manifest, read_manifest
-from cellsight.models.compact import CompactBackend
+from cellsight.tables.sessions import cores
 from cellsight.training.config import Config
 from cellsight.training.corpus import LICENCES, Corpus, Pools
-from cellsight.training.mining import Case, attempt_all, locate_all, mine
+from cellsight.training.mining import Case, attempted, located, mine
 from cellsight.training.objectives import Ranking, Writing
-from cellsight.training.trainer import Objective, Source, Trainer, processes
+from cellsight.training.trainer import Source, Trainer, processes
 
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:8]
+_GPU_BATCHES = 16  # times the lessons that a CPU takes at once
 
 
 @dataclass(frozen=True)
@@ -33,21 +33,28 @@ class Job:
     def manifest(self) -> Manifest:
         return read_manifest(self.bundle, needed=()) if (self.bundle / MANIFEST).exists() else Manifest()
 
-    def backend(self, *needed: Adapter) -> CompactBackend:
-        return CompactBackend(self.bundle, read_manifest(self.bundle, needed), self.device)
-
-    def cases(self, pools: Pools, counts: Mapping[str, int], attempt: bool = True) -> dict[str, list[Case]]:
+    def cases(
+        self, pools: Pools, counts: Mapping[str, int], attempt: bool = True, reviewing: bool = False
+    ) -> dict[str, list[Case]]:
         """A sample of each source, with where the bundle looks and, if `attempt`, what it writes."""
-        first_pass: tuple[Adapter, ...] = ("locate", "crop_verify", "reason") if attempt else ("locate", "crop_verify")
-        run = partial(attempt_all if attempt else locate_all, self.backend(*first_pass))
-        version = _digest(b"".join((self.bundle / node / WEIGHTS).read_bytes() for node in first_pass))
-        cases = {}
-        for name, count in counts.items():
-            if pool := pools.get(name):
-                sample = random.Random(0).sample(pool, len(pool))[:count]
-                with processes(self.device).main_process_first():  # the others then find its file
-                    cases[name] = mine(run, sample, self.work / f"mined-{name}-{version}.pickle")
-        return cases
+        samples = {
+            name: random.Random(0).sample(pool, len(pool))[:count]
+            for name, count in counts.items()
+            if (pool := pools.get(name))
+        }
+        cases = [Case(example) for sample in samples.values() for example in sample]
+        looking: tuple[Adapter, ...] = ("locate", "crop_verify", "review") if reviewing else ("locate", "crop_verify")
+        with processes(self.device).main_process_first():  # the others then find its files
+            cases = mine(partial(located, reviewing=reviewing), self.bundle, cases, self._store(*looking))
+            cases = mine(attempted, self.bundle, cases, self._store(*looking, "reason")) if attempt else cases
+        stream = iter(cases)
+        return {name: list(islice(stream, len(sample))) for name, sample in samples.items()}
+
+    def _store(self, *adapters: Adapter) -> Path:
+        """Where the findings of these very weights are kept."""
+        read_manifest(self.bundle, adapters)
+        weights = b"".join((self.bundle / adapter / WEIGHTS).read_bytes() for adapter in adapters)
+        return self.work / f"mined-{hashlib.sha256(weights).hexdigest()[:8]}.pickle"
 
     def train(
         self,
@@ -58,10 +65,17 @@ class Job:
         validation: Mapping[str, Sequence[Source]],
     ) -> dict[str, float]:
         """Trains or resumes a node's adapter, adds it to the bundle, and returns its validation scores."""
-        objective: Objective[Any] = (Ranking if node in RANKING_ADAPTERS else Writing)(config.base_model)
+        objective: Any = (Ranking if node in RANKING_ADAPTERS else Writing)(config.base_model)
         trainer = Trainer(objective, config, self._starting_point(node, config), self.device)
-        trainer.fit(pools, teach, self.work / f"{node}-{config.run_name}.pt")
-        scores = trainer.validate(validation, teach)
+        on_gpu = trainer.network.device.type == "cuda"
+        objective.micro_batch *= _GPU_BATCHES if on_gpu else 1
+
+        def encoded(source: Source, rng: random.Random) -> Any:
+            return (lesson := teach(source, rng)) and objective.encode(lesson)
+
+        helpers = cores() // trainer.processes.num_processes - 1 if on_gpu and hasattr(os, "fork") else 0
+        trainer.fit(pools, encoded, self.work / f"{node}-{config.run_name}.pt", max(helpers, 0))
+        scores = trainer.validate(validation, encoded)
         manifest = self.manifest()
         inherited = manifest.adapters[node].data if self.base and node in manifest.adapters else {}
         manifest.adapters[node] = AdapterRecord(

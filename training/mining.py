@@ -5,21 +5,18 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from tqdm import tqdm
-
 from cellsight.models.backend import Backend
 from cellsight.models.storage import replacing
 from cellsight.nodes import crop_verify, locate, reason
-from cellsight.nodes.overlap import Overlap
 from cellsight.nodes.shortlist import Shortlist
 from cellsight.nodes.state import Attempt, Focus
 from cellsight.training.corpus import Pools
 from cellsight.training.evaluation.matching import is_correct
 from cellsight.training.example import Example
 from cellsight.training.lessons import overlap_of
+from cellsight.training.spreading import spread
 
-_BATCH = 8
-_SAVE_EVERY = 400
+_SAVES = 4  # in the course of a run, so that a kill loses little
 
 
 class Case(NamedTuple):
@@ -28,6 +25,9 @@ class Case(NamedTuple):
     example: Example
     focus: Focus | None = None
     attempts: Sequence[Attempt] = ()
+
+
+Findings = tuple[Focus, Sequence[Attempt]]
 
 
 def is_right(attempt: Attempt, example: Example) -> bool:
@@ -39,34 +39,30 @@ def plain_cases(pools: Pools) -> dict[str, list[Case]]:
     return {name: [Case(example) for example in pool] for name, pool in pools.items()}
 
 
-def _focus(backend: Backend, overlap: Overlap) -> Focus:
-    return crop_verify.judge(backend, overlap, locate.focus_on(backend, overlap))
+def located(backend: Backend, case: Case, reviewing: bool = False) -> Findings:
+    overlap = overlap_of(case.example)
+    focus = locate.focus_on(backend, overlap)
+    return crop_verify.judge(backend, overlap, locate.reviewed(backend, overlap, focus) if reviewing else focus), ()
 
 
-def locate_all(backend: Backend, examples: Sequence[Example]) -> list[Case]:
-    return [Case(example, _focus(backend, overlap_of(example))) for example in examples]
+def attempted(backend: Backend, case: Case) -> Findings:
+    assert case.focus
+    shortlist = Shortlist(overlap_of(case.example), case.focus.log_odds)
+    (replies,) = backend.write("reason", [shortlist.prompt()], reason.BEAMS)
+    return case.focus, reason.run_replies(shortlist, case.focus, replies)
 
 
-def attempt_all(backend: Backend, examples: Sequence[Example]) -> list[Case]:
-    overlaps = [overlap_of(example) for example in examples]
-    foci = [_focus(backend, overlap) for overlap in overlaps]
-    shortlists = [Shortlist(overlap, focus.log_odds) for overlap, focus in zip(overlaps, foci, strict=True)]
-    replies = backend.write("reason", [shortlist.prompt() for shortlist in shortlists], reason.BEAMS)
-    return [
-        Case(example, focus, reason.run_replies(shortlist, focus, written))
-        for example, focus, shortlist, written in zip(examples, foci, shortlists, replies, strict=True)
-    ]
+def _key(case: Case) -> tuple[str, str, str]:
+    return case.example.table_id, case.example.source, case.example.question
 
 
-def mine(run: Callable[[Sequence[Example]], list[Case]], examples: Sequence[Example], store: Path) -> list[Case]:
+def mine(work: Callable[[Backend, Case], Findings], bundle: Path, cases: Sequence[Case], store: Path) -> list[Case]:
     """Carries on from what `store` already holds."""
-    known: dict[tuple[str, str], Case] = pickle.loads(store.read_bytes()) if store.exists() else {}
-    missing = [example for example in examples if (example.table_id, example.question) not in known]
-    missing.sort(key=lambda example: len(example.question))
-    for start in tqdm(range(0, len(missing), _BATCH), store.stem, unit_scale=_BATCH, mininterval=2):
-        cases = run(missing[start : start + _BATCH])
-        known |= {(case.example.table_id, case.example.question): case for case in cases}
-        if (start + _BATCH) % _SAVE_EVERY == 0 or start + _BATCH >= len(missing):
+    known: dict[tuple[str, str, str], Findings] = pickle.loads(store.read_bytes()) if store.exists() else {}
+    missing = sorted((case for case in cases if _key(case) not in known), key=_key)
+    for done, (case, found) in enumerate(zip(missing, spread(work, bundle, missing, store.stem), strict=True), 1):
+        known[_key(case)] = found
+        if (len(missing) - done) % (len(missing) // _SAVES + 1) == 0:
             with replacing(store) as draft:
                 draft.write_bytes(pickle.dumps(known))
-    return [known[example.table_id, example.question] for example in examples]
+    return [Case(case.example, *known[_key(case)]) for case in cases]

@@ -1,17 +1,23 @@
-"""What the two backbones learn: to put the right passages first, and to write the right program."""
+"""What the two backbones learn: to put the right passages first, and to write the right program.
+
+A lesson is encoded apart from its losses, so that spare cores can do it while a GPU works.
+"""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 from torch.nn import functional
 
 from cellsight.models.backend import FAULTS, Fault, Marked, Passage, Prompt
 from cellsight.models.loading import load_backbone
+from cellsight.models.packing import HIDDEN, Pack
 from cellsight.models.ranker import Ranker, logits
-from cellsight.models.writer import Writer
+from cellsight.models.writer import Spelled, Writer
 
 _ONE_PACK = 10_000
+_NO_FAULT = -100  # what cross entropy skips
 
 
 class Choice(NamedTuple):
@@ -31,39 +37,39 @@ class WritingLesson(NamedTuple):
     reply: tuple[str, ...]
 
 
+class Packed(NamedTuple):
+    pack: Pack
+    labels: np.ndarray  # for each passage: whether it is right, its contest, and its fault
+
+
 class Ranking:
     micro_batch = 4
 
     def __init__(self, base_model: str) -> None:
         self.backbone = load_backbone(Ranker, base_model)
 
-    def size(self, lesson: RankingLesson) -> int:
-        return len(lesson.question) + sum(len(choice.passage.words) + 1 for choice in lesson.choices)
+    def encode(self, lesson: RankingLesson) -> Packed:
+        (pack,) = self.backbone.packer.packs(lesson.question, [choice.passage for choice in lesson.choices], _ONE_PACK)
+        labels = [(c.right, c.contest, FAULTS.index(c.fault) if c.fault else _NO_FAULT) for c in lesson.choices]
+        return Packed(pack, np.array(labels))
 
-    def losses(self, network: Any, lessons: Sequence[RankingLesson]) -> tuple[torch.Tensor, list[bool]]:
-        packs = [
-            next(self.backbone.packer.packs(lesson.question, [choice.passage for choice in lesson.choices], _ONE_PACK))
-            for lesson in lessons
-        ]
-        scores = logits(network, packs).cpu().split([len(lesson.choices) for lesson in lessons])
-        judged = [_judge(rows, lesson.choices) for rows, lesson in zip(scores, lessons, strict=True)]
-        return torch.stack([loss for loss, _ in judged]).sum(), [right for _, right in judged]
+    def size(self, lesson: Packed) -> int:
+        return len(lesson.pack.tokens)
 
-
-def _judge(scores: torch.Tensor, choices: list[Choice]) -> tuple[torch.Tensor, bool]:
-    """Log odds that stand alone, plus a contest of each right passage against the wrong ones."""
-    odds, right = scores[:, 0], torch.tensor([choice.right for choice in choices])
-    contests = torch.tensor([choice.contest for choice in choices])
-    loss = functional.binary_cross_entropy_with_logits(odds, right.float(), reduction="sum") / 2
-    ordered = True
-    for contest in contests.unique():
-        winners, losers = odds[right & (contests == contest)], odds[~right & (contests == contest)]
-        if len(winners) and len(losers):
-            loss = loss + functional.softplus(losers.logsumexp(0) - winners).mean() / 2
-            ordered &= bool(winners.min() > losers.max())
-    if faults := {at: FAULTS.index(choice.fault) for at, choice in enumerate(choices) if choice.fault}:
-        loss = loss + functional.cross_entropy(scores[list(faults), 1:], torch.tensor(list(faults.values()))) / 5
-    return loss, ordered
+    def losses(self, network: Any, lessons: Sequence[Packed]) -> tuple[torch.Tensor, list[bool]]:
+        """Log odds that stand alone, plus a contest of each right passage against the wrong ones, plus the fault."""
+        scores = logits(network, [lesson.pack for lesson in lessons])
+        labels = np.concatenate([np.insert(lesson.labels, 0, at, axis=1) for at, lesson in enumerate(lessons)])
+        owners, right, contests, faults = torch.tensor(labels, device=scores.device).unbind(1)
+        odds, right, classmates = scores[:, 0], right.bool(), owners[:, None] == owners
+        rivals = classmates & (contests[:, None] == contests)
+        losers = torch.where(rivals & ~right, odds, HIDDEN)
+        alone = functional.binary_cross_entropy_with_logits(odds, right.float(), reduction="none")
+        contested = functional.softplus(losers.logsumexp(1) - odds) * right / (rivals & right).sum(1).clamp(min=1)
+        diagnosed = (classmates & (faults != _NO_FAULT)).sum(1).clamp(min=1)
+        misdiagnosed = functional.cross_entropy(scores[:, 1:], faults, reduction="none") / diagnosed
+        beaten = set(owners[right & (odds <= losers.amax(1))].tolist())
+        return (alone / 2 + contested / 2 + misdiagnosed / 5).sum(), [at not in beaten for at in range(len(lessons))]
 
 
 class Writing:
@@ -72,11 +78,13 @@ class Writing:
     def __init__(self, base_model: str) -> None:
         self.backbone = load_backbone(Writer, base_model)
 
-    def size(self, lesson: WritingLesson) -> int:
-        return len(self.backbone.speller.encode(lesson.prompt))
+    def encode(self, lesson: WritingLesson) -> Spelled:
+        return self.backbone.spell(*lesson)
 
-    def losses(self, network: Any, lessons: Sequence[WritingLesson]) -> tuple[torch.Tensor, list[bool]]:
+    def size(self, lesson: Spelled) -> int:
+        return len(lesson.prompt)
+
+    def losses(self, network: Any, lessons: Sequence[Spelled]) -> tuple[torch.Tensor, list[bool]]:
         """A lesson counts as right when its program is likelier than all others together."""
-        prompts, replies = zip(*lessons, strict=True)
-        log_probabilities = self.backbone.log_probabilities(network, prompts, replies)
+        log_probabilities = self.backbone.log_probabilities(network, lessons)
         return -log_probabilities.sum(), (log_probabilities.exp() > 0.5).tolist()

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from cellsight.models.starting import collector_paused
 from cellsight.models.storage import replacing
 from cellsight.tables.errors import InputError
 from cellsight.training.corpus import Corpus
@@ -15,6 +16,7 @@ from cellsight.training.duplicates import without_duplicates
 from cellsight.training.example import Example
 from cellsight.training.generation.generate import generate
 from cellsight.training.lessons import teachable
+from cellsight.training.missing import with_a_line_missing
 from cellsight.training.own import own_examples
 from cellsight.training.written import sheets
 
@@ -31,6 +33,7 @@ def _examples(data: Path | None, questions: Path | None, exclude: Sequence[Path]
         raise InputError(f"{data} holds none of the public data sets: {', '.join(public.SOURCES)}")
     examples += tqdm(public.examples(data), "finding programs", mininterval=1) if data else []
     examples += tqdm(sheets.examples(), "checking written questions", mininterval=1)
+    examples += list(with_a_line_missing(e for e in examples if e.source != "own"))
     count = _REHEARSED if questions else _GENERATED
     examples += tqdm(generate(count, seed=1, real_tables=tables), "generating", count, mininterval=1)
     return [
@@ -39,6 +42,7 @@ def _examples(data: Path | None, questions: Path | None, exclude: Sequence[Path]
     ]
 
 
+@collector_paused()
 def load_corpus(work: Path, data: Path | None, questions: Path | None, exclude: Sequence[Path]) -> Corpus:
     store = work / "examples.pickle"
     if not store.exists():

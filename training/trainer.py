@@ -3,6 +3,7 @@
 import math
 import random
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any, Protocol, TypeVar
@@ -12,6 +13,7 @@ from accelerate import PartialState
 from accelerate.utils import reduce
 from peft import LoraConfig, get_peft_model
 from safetensors.torch import save_file
+from torch.utils.data import DataLoader
 from tqdm import tqdm
 
 from cellsight.models.bundle import WEIGHTS, ManifestFile
@@ -19,6 +21,7 @@ from cellsight.models.loading import adapter_weights, choose_device, place, with
 from cellsight.models.storage import replacing
 from cellsight.tables.errors import InputError
 from cellsight.training.config import Config
+from cellsight.training.muon import Muon
 
 Source = TypeVar("Source")
 Lesson = TypeVar("Lesson", contravariant=True)
@@ -55,6 +58,19 @@ def schedule(pools: Mapping[str, Sequence[Source]], config: Config) -> list[Sour
     return order
 
 
+@dataclass(frozen=True)
+class _Course:
+    """The lessons of each step, whichever process asks for them."""
+
+    order: Sequence[Any]
+    teach: Callable[[Any, random.Random], Any]
+    config: Config
+
+    def __getitem__(self, step: int) -> list[Any]:
+        rng, size = random.Random(f"{self.config.seed}/{step}"), self.config.batch_size
+        return [self.teach(example, rng) for example in self.order[step * size : (step + 1) * size]]
+
+
 def learning_rate(config: Config, step: int) -> float:
     warmup = (step + 1) / max(config.warmup_steps, 1)
     decay = (config.steps - step) / max(config.steps * config.decay_share, 1)
@@ -73,9 +89,8 @@ def _optimisers(masters: dict[str, torch.Tensor], config: Config) -> list[torch.
         return [torch.optim.AdamW(masters.values(), weight_decay=0.0)]
     low_rank, others = ([m for name, m in masters.items() if ("lora_" in name) == side] for side in (True, False))
     # Muon learns more from each example than AdamW does, and examples are what a CPU runs short of.
-    muon = partial(torch.optim.Muon, momentum=0.9, weight_decay=0.05, adjust_lr_fn="match_rms_adamw")
     adamw = partial(torch.optim.AdamW, betas=(0.9, 0.98))
-    return [make(weights) for make, weights in ((muon, low_rank), (adamw, others)) if weights]
+    return [make(weights) for make, weights in ((Muon, low_rank), (adamw, others)) if weights]
 
 
 class Trainer:
@@ -99,8 +114,9 @@ class Trainer:
         self.model: Any = with_adapter(backbone.network, start) if start else get_peft_model(backbone.network, lora)
         chosen, dtype = choose_device(device)
         place(self.model, self.processes.device if self.processes.use_distributed else chosen, dtype)
-        self.model.eval()  # no dropout in the backbone: it costs time, and a run sees few epochs
-        self._dropouts = torch.nn.ModuleList(m for name, m in self.model.named_modules() if "lora_dropout" in name)
+        self.model.eval()
+        dropouts = (m for name, m in self.model.named_modules() if "lora_dropout" in name)
+        self._dropouts = torch.nn.ModuleList([self.model] if config.backbone_dropout else dropouts)
         self.network: Any = self.model.get_base_model()
         named = {name: weight for name, weight in self.model.named_parameters() if weight.requires_grad}
         masters = {name: weight.detach().float().clone() for name, weight in named.items()}
@@ -112,20 +128,23 @@ class Trainer:
         pools: Mapping[str, Sequence[Source]],
         teach: Callable[[Source, random.Random], Any],
         checkpoint: Path,
+        helpers: int = 0,
     ) -> None:
-        """`teach` turns an example into a lesson, or into None to skip it."""
-        config, order = self.config, schedule(pools, self.config)
-        first = self._resume(checkpoint)
+        """`teach` turns an example into a lesson, or into None to skip it. `helpers` are processes that run it."""
+        config, first = self.config, self._resume(checkpoint)
         leads, steps = self.processes.is_main_process, range(first, config.steps)
-        progress = tqdm(steps, checkpoint.stem, config.steps, initial=first, mininterval=2, disable=not leads)
+        course: Any = _Course(schedule(pools, config), teach, config)
+        start = "fork" if helpers else None  # the corpus is too large to send
+        batches = DataLoader(
+            course, None, sampler=steps, num_workers=helpers, collate_fn=list, multiprocessing_context=start
+        )
+        progress = tqdm(batches, checkpoint.stem, config.steps, initial=first, mininterval=2, disable=not leads)
         self._dropouts.train()
         smoothed = None
-        for step in progress:
-            rng = random.Random(f"{config.seed}/{step}")
+        for step, lessons in enumerate(progress, first):
             # By step, so that a resumed run drops out the same units.
             torch.manual_seed(config.seed + step * self.processes.num_processes + self.processes.process_index)
-            batch = order[step * config.batch_size : (step + 1) * config.batch_size]
-            loss = self._step([teach(example, rng) for example in batch], learning_rate(config, step))
+            loss = self._step(lessons, learning_rate(config, step))
             smoothed = loss if smoothed is None else 0.98 * smoothed + 0.02 * loss
             progress.set_postfix(loss=f"{smoothed:.3f}", refresh=False)
             if leads and ((step + 1) % _CHECKPOINT_EVERY == 0 or step + 1 == config.steps):
@@ -176,8 +195,7 @@ class Trainer:
 
     @torch.no_grad()
     def _publish(self) -> None:
-        for weight, master in zip(self.weights, self.masters, strict=True):
-            weight.copy_(master)
+        torch._foreach_copy_(self.weights, self.masters)
 
     @torch.no_grad()
     def validate(

@@ -11,7 +11,9 @@ from cellsight.tables.sessions import open_session
 Value = str
 Function = Callable[..., list[np.ndarray]]
 
-_BLOCK = 128  # weights that share a scale
+_STEP = np.array(1 / 127, np.float32)
+_MIDDLE = np.array(128, np.uint8)
+_TINY = np.array(1e-9, np.float32)
 _OWN_OPERATORS = "com.microsoft"
 
 
@@ -22,6 +24,7 @@ class Graph:
             helper.make_graph([], "cellsight", [], []), opset_imports=versions, ir_version=11
         )
         self._graph = self._model.graph
+        self._scaled: dict[Value, tuple[Value, Value]] = {}
 
     def input(self, kind: int = TensorProto.FLOAT) -> Value:
         self._graph.input.append(helper.make_tensor_value_info(f"input{len(self._graph.input)}", kind, None))
@@ -39,15 +42,19 @@ class Graph:
         self._graph.node.append(helper.make_node(operator, inputs, [f"node{len(self._graph.node)}"], **attributes))
         return self._graph.node[-1].output[0]
 
+    def _levels(self, x: Value) -> tuple[Value, Value]:
+        """Each token is scaled to 8 bits by itself, so that no other token's outlier blurs it."""
+        if x not in self._scaled:
+            peaks = self("Add", self("ReduceMax", self("Abs", x), np.array([-1])), _TINY)
+            self._scaled[x] = self("QuantizeLinear", self("Div", x, peaks), _STEP, _MIDDLE), peaks
+        return self._scaled[x]
+
     def linear(self, x: Value, weight: np.ndarray) -> Value:
-        """Each token is scaled to 8 bits by itself, block by block, so no other token or outlier blurs it."""
-        outputs, inputs = weight.shape
-        blocks = weight.reshape(outputs, -1, _BLOCK)
-        scales = np.abs(blocks).max(axis=2, keepdims=True, initial=1e-12) / 127
-        levels = blocks / scales
-        levels += 128.5
-        settings = {"K": inputs, "N": outputs, "bits": 8, "block_size": _BLOCK, "accuracy_level": 4}
-        return self("MatMulNBits", x, levels.astype(np.uint8), scales.ravel(), domain=_OWN_OPERATORS, **settings)
+        levels, peaks = self._levels(x)
+        steps = (np.abs(weight).max(axis=1) + _TINY) * _STEP
+        rounded = np.rint(weight / steps[:, None]).astype(np.int8).T
+        product = self("MatMulIntegerToFloat", levels, rounded, _STEP, steps, _MIDDLE, domain=_OWN_OPERATORS)
+        return self("Mul", product, peaks)
 
     def attend(self, queries: Value, keys: Value, values: Value, *bias: Value, heads: int, scale: float) -> Value:
         return self("Attention", queries, keys, values, *bias, q_num_heads=heads, kv_num_heads=heads, scale=scale)

@@ -26,7 +26,7 @@ class QuantisedRanker:
         return judgements(row for pack in self._packer.packs(question, passages) for row in self._logits(pack))
 
     def _logits(self, pack: Pack) -> np.ndarray:
-        ids, marks, positions, owners = np.array(pack.tokens).T[:, None]
+        ids, marks, positions, owners = pack.tokens.T[:, None]
         embedded = self._words[ids] + self._marks[marks] + self._positions[positions]
         mask = np.where(visible(owners), np.float32(0), np.float32(HIDDEN))[:, None]
         return self._network(embedded, mask, np.array(pack.leads, np.int64))[0][0]

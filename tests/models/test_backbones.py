@@ -61,7 +61,7 @@ def test_beam_search_gives_well_formed_programs_with_their_true_probabilities(no
         assert len(replies) > 1
         assert all(set(reply.symbols) <= prompt.symbols for reply in replies)
         assert all(shortlist.parse(reply.symbols) for reply in replies if "phrase" not in reply.symbols)
-        forced = writer.log_probabilities(writer.network, [prompt] * len(replies), [reply.symbols for reply in replies])
+        forced = writer.log_probabilities(writer.network, [writer.spell(prompt, reply.symbols) for reply in replies])
         chances = [math.exp(reply.log_probability) for reply in replies]
         assert chances == pytest.approx(forced.exp().tolist(), abs=tolerance / 2)
 
