@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pictures import ANSWER, QUESTION
-from scripted import LOOKUP, SURE, Scripted
+from scripted import DOUBTFUL, LOOKUP, SURE, Scripted, by_shared_words
 
 from cellsight import Agent, teams
 from cellsight.models.calibration import Calibration, Review
@@ -14,12 +14,16 @@ REVIEWED = Calibration(weights={"reflection": 1}, review=Review(weights={"review
 UNSURE = 3.0  # above the threshold for trust, and below that for skipping the review
 
 
+def settled(passage):
+    return SURE if by_shared_words(passage) > -1 else DOUBTFUL
+
+
 @pytest.fixture
 def ask(table_file, monkeypatch):
     monkeypatch.setattr(teams, "Calibration", lambda: REVIEWED)
 
     def ask(**scripts):
-        backend = Scripted(**scripts)
+        backend = Scripted(**{"locate": [settled]} | scripts)
         return Agent(backend, max_rounds=1).invoke(table_file, QUESTION), backend.calls
 
     return ask
@@ -50,6 +54,12 @@ def test_two_convincing_answers_leave_neither_trusted(ask):
     result, _ = ask(correct=[[WRONG_COLUMN]], reflect=[UNSURE], review=[SURE])
     assert (result.answer, result.verdict) == (ANSWER, "unverified")
     assert result.confidence == pytest.approx(0.5, abs=0.01)
+
+
+def test_the_review_settles_lines_that_are_in_doubt(ask):
+    result, calls = ask(locate=[0.0], review=[settled])
+    assert (result.answer, calls[:3]) == (ANSWER, ["locate", "review", "crop_verify"])
+    assert ask(locate=[0.0], review=[lambda passage: -settled(passage)])[0].answer != ANSWER
 
 
 @settings(derandomize=True, max_examples=50)
