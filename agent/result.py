@@ -40,7 +40,7 @@ class Result(BaseModel):
     trace: list[Step]
     page: int = 1  # of the evidence, or else the one that was asked for
 
-    _document: "Document | None" = PrivateAttr(default=None)
+    _document: Document | None = PrivateAttr(default=None)
 
     @property
     def answer_text(self) -> str:
@@ -83,7 +83,7 @@ class Result(BaseModel):
         """A pickled result leaves its file behind."""
         return super().__getstate__() | {"__pydantic_private__": {"_document": None}}
 
-    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> "Result":
+    def __deepcopy__(self, memo: dict[int, Any] | None = None) -> Result:
         """A copy shares the file, which holds locks."""
         return super().__deepcopy__({**(memo or {}), id(self._document): self._document})
 

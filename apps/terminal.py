@@ -4,9 +4,7 @@ import json
 import sys
 import unicodedata
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
-
-Item = TypeVar("Item")
+from typing import Any
 
 _CONTROLS = {"Cc", "Cs", "Zl", "Zp"}
 _REORDERING = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
@@ -34,7 +32,7 @@ def say_json(value: Any) -> None:
     print(json.dumps(value))  # escapes everything but printable ASCII
 
 
-def progress(items: Iterable[Item], unit: str, total: int, done: int = 0) -> Iterable[Item]:
+def progress[Item](items: Iterable[Item], unit: str, total: int, done: int = 0) -> Iterable[Item]:
     """A bar on standard error once the work has taken a moment. A log gets few updates."""
     from tqdm import tqdm
 

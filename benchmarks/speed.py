@@ -86,7 +86,7 @@ def python(samples: Samples, options: argparse.Namespace) -> Figures:
                 title: spread(seconds),
                 "first is faster by": ratio(seconds, first),
                 "later is faster by": ratio(seconds, later),
-                "right": _share(list(map(holds_the_answer, replies, shared))),
+                "right": _share(list(map(holds_the_answer, replies, shared, strict=True))),
                 "cellsight right": _share(right[: len(shared)]),
             }
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import torch
 import transformers
@@ -16,9 +16,6 @@ from cellsight.models.hub import cached_folder, unavailable
 from cellsight.models.ranker import Ranker
 from cellsight.models.writer import Writer
 from cellsight.tables.errors import ModelError
-
-Backbone = TypeVar("Backbone", Ranker, Writer)
-Loaded = TypeVar("Loaded")
 
 
 def choose_device(name: str | None) -> tuple[torch.device, torch.dtype]:
@@ -42,13 +39,13 @@ def place(network: Any, device: torch.device, dtype: torch.dtype) -> None:
     network.to(device)
 
 
-def load_backbone(kind: type[Backbone], name: str) -> Backbone:
+def load_backbone[Backbone: (Ranker, Writer)](kind: type[Backbone], name: str) -> Backbone:
     backbone = fetch(kind, name)
     backbone.network.name_or_path = name
     return backbone
 
 
-def fetch(load: Callable[[str], Loaded], name: str) -> Loaded:
+def fetch[Loaded](load: Callable[[str], Loaded], name: str) -> Loaded:
     """From the cache without touching the network, or else by download with a progress bar."""
     bars, verbosity = transformers.logging.is_progress_bar_enabled(), transformers.logging.get_verbosity()
     transformers.logging.set_verbosity_error()
@@ -90,7 +87,9 @@ def adapter_weights(model: Any, adapter: str = "default") -> dict[str, torch.Ten
     return get_peft_model_state_dict(model, adapter_name=adapter, save_embedding_layers=False)
 
 
-def load_adapted(kind: type[Backbone], name: str, folder: Path, device: torch.device, dtype: torch.dtype) -> Backbone:
+def load_adapted[Backbone: (Ranker, Writer)](
+    kind: type[Backbone], name: str, folder: Path, device: torch.device, dtype: torch.dtype
+) -> Backbone:
     """A frozen backbone with the adapter folded in, which is done in fp32."""
     backbone = load_backbone(kind, name)
     merged = with_adapter(backbone.network, folder).merge_and_unload()

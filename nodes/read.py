@@ -34,7 +34,7 @@ def checked_boxes(given: Any) -> list[Box]:
         raise InputError("boxes must be a list of [x1, y1, x2, y2] within 0-999") from error
 
 
-def open_reading(reader: "Reader", source: "Source", request: Input) -> Reading:
+def open_reading(reader: Reader, source: Source, request: Input) -> Reading:
     check_request(request)
     question, page = " ".join(request["question"].split()), request.get("page")
     document = reader.open(source)

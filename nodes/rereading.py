@@ -27,7 +27,7 @@ def _agree(cell: Cell, second: str, layout: Layout) -> bool:
     return SequenceMatcher(None, one, other).ratio() >= _SAME_WORDING
 
 
-def dispute(document: "Document", layout: Layout, cells: Sequence[Cell]) -> str:
+def dispute(document: Document, layout: Layout, cells: Sequence[Cell]) -> str:
     """The first disagreement between two readings of the cells, in words, or ""."""
     for cell, second in zip(cells, document.reread(cells), strict=True):
         if not _agree(cell, second, layout):

@@ -22,7 +22,7 @@ _layout_of = lru_cache(maxsize=32)(Layout)
 class Reading:
     """A question beside the tables that could answer it."""
 
-    def __init__(self, document: "Document", tables: tuple[Table, ...], question: str) -> None:
+    def __init__(self, document: Document, tables: tuple[Table, ...], question: str) -> None:
         self.document, self.question = document, question
         overlaps = (Overlap(question, _layout_of(table)) for table in tables)
         self.overlaps = [overlap for overlap in overlaps if overlap.layout.rows]

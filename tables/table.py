@@ -50,7 +50,7 @@ class Table:
         return Box.around(cell.box for cell in self.cells if cell.page == page)
 
     @classmethod
-    def from_rows(cls, rows: list[list[str]], header_rows: int = 1, title: str = "") -> "Table":
+    def from_rows(cls, rows: list[list[str]], header_rows: int = 1, title: str = "") -> Table:
         """A table without geometry. Two leading spaces in a cell make one level of indent."""
         cells = (
             Cell(row, col, text.strip(), indent=(len(text) - len(text.lstrip(" "))) // 2)

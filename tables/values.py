@@ -61,7 +61,7 @@ class Notation:
     day_first: bool | None = None
 
     @classmethod
-    def of(cls, texts: Iterable[str]) -> "Notation":
+    def of(cls, texts: Iterable[str]) -> Notation:
         cleaned = [_clean(text) for text in texts if len(text) <= LONGEST_VALUE]
         numbers = [found["digits"] for text in cleaned if (found := _NUMBER.match(text))]
         commas = sum(bool(_DECIMAL_COMMA.fullmatch(digits)) for digits in numbers)

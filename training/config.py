@@ -3,7 +3,7 @@
 import hashlib
 import tomllib
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 
@@ -41,9 +41,6 @@ class Config(BaseModel):
         return hashlib.sha256(self.model_dump_json(exclude=ignored).encode()).hexdigest()[:8]
 
 
-Settings = TypeVar("Settings", bound=BaseModel)
-
-
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(path.read_text("utf-8"))
@@ -51,7 +48,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise InputError(f"{path} is not a readable TOML file: {error}") from error
 
 
-def checked(kind: type[Settings], fields: dict[str, Any], origin: object) -> Settings:
+def checked[Settings: BaseModel](kind: type[Settings], fields: dict[str, Any], origin: object) -> Settings:
     try:
         return kind(**fields)
     except ValidationError as error:

@@ -34,7 +34,7 @@ class Corpus:
     held_out: Pools
 
     @classmethod
-    def of(cls, examples: Iterable[Example]) -> "Corpus":
+    def of(cls, examples: Iterable[Example]) -> Corpus:
         solved: Pools = defaultdict(list)
         unsolved: Pools = defaultdict(list)
         held_out: Pools = defaultdict(list)

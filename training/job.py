@@ -17,7 +17,7 @@ from cellsight.training.config import Config
 from cellsight.training.corpus import LICENCES, Corpus, Pools
 from cellsight.training.mining import Case, attempted, located, mine
 from cellsight.training.objectives import Ranking, Writing
-from cellsight.training.trainer import Source, Trainer, processes
+from cellsight.training.trainer import Trainer, processes
 
 _GPU_BATCHES = 16  # times the lessons that a CPU takes at once
 
@@ -56,7 +56,7 @@ class Job:
         weights = b"".join((self.bundle / adapter / WEIGHTS).read_bytes() for adapter in adapters)
         return self.work / f"mined-{hashlib.sha256(weights).hexdigest()[:8]}.pickle"
 
-    def train(
+    def train[Source](
         self,
         node: Adapter,
         config: Config,

@@ -25,7 +25,7 @@ class Muon(torch.optim.Muon):
         super().__init__(weights, momentum=0.9, weight_decay=0.05, adjust_lr_fn="match_rms_adamw")
 
     @torch.no_grad()
-    def step(self, closure: None = None) -> None:
+    def step(self, closure: Any = None) -> Any:
         (settings,), alike = self.param_groups, defaultdict(list)
         for weight in settings["params"]:
             if weight.grad is not None:

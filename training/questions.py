@@ -107,7 +107,7 @@ def _json_entries(text: str) -> Iterator[_Entry]:
         if content.strip():
             try:
                 fields = json.loads(content)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 fields = None
             yield line, _object(fields)
 

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
 from pathlib import Path
-from typing import TypeVar
 
 from tqdm import tqdm
 
@@ -14,9 +13,6 @@ from cellsight.models.backend import Backend
 from cellsight.models.bundle import read_manifest
 from cellsight.models.compact import CompactBackend
 from cellsight.tables.sessions import cores
-
-Item = TypeVar("Item")
-Found = TypeVar("Found")
 
 _MOST_WORKERS = 16
 _ITEMS_PER_WORKER = 150  # fewer do not repay a worker's start
@@ -33,11 +29,13 @@ def _workers_backend(bundle: Path) -> Backend:
     return _backend(bundle)
 
 
-def _in_worker(work: Callable[[Backend, Item], Found], bundle: Path, item: Item) -> Found:
+def _in_worker[Item, Found](work: Callable[[Backend, Item], Found], bundle: Path, item: Item) -> Found:
     return work(_workers_backend(bundle), item)
 
 
-def spread(work: Callable[[Backend, Item], Found], bundle: Path, items: Sequence[Item], title: str) -> Iterator[Found]:
+def spread[Item, Found](
+    work: Callable[[Backend, Item], Found], bundle: Path, items: Sequence[Item], title: str
+) -> Iterator[Found]:
     progress = partial(tqdm, desc=title, total=len(items), mininterval=2, disable=not items)
     if (workers := min(cores(), _MOST_WORKERS, len(items) // _ITEMS_PER_WORKER)) < 2:
         yield from progress(map(partial(work, _backend(bundle)), items))

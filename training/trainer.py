@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import torch
 from accelerate import PartialState
@@ -23,14 +23,11 @@ from cellsight.tables.errors import InputError
 from cellsight.training.config import Config
 from cellsight.training.muon import Muon
 
-Source = TypeVar("Source")
-Lesson = TypeVar("Lesson", contravariant=True)
-
 _CHECKPOINT_EVERY = 50
 _VALIDATION_EXAMPLES = 200
 
 
-class Objective(Protocol[Lesson]):
+class Objective[Lesson](Protocol):
     """What a backbone learns from a lesson."""
 
     backbone: Any
@@ -42,7 +39,7 @@ class Objective(Protocol[Lesson]):
         """The summed loss, and whether each lesson came out right."""
 
 
-def schedule(pools: Mapping[str, Sequence[Source]], config: Config) -> list[Source]:
+def schedule[Source](pools: Mapping[str, Sequence[Source]], config: Config) -> list[Source]:
     """Every step's examples, in the mixture's shares. A source repeats only once it has been used up."""
     shares = {name: share for name, share in config.mixture.items() if pools.get(name)}
     if not shares:
@@ -123,7 +120,7 @@ class Trainer:
         self.weights, self.masters = list(named.values()), list(masters.values())
         self.optimisers = _optimisers(masters, config)
 
-    def fit(
+    def fit[Source](
         self,
         pools: Mapping[str, Sequence[Source]],
         teach: Callable[[Source, random.Random], Any],
@@ -198,7 +195,7 @@ class Trainer:
         torch._foreach_copy_(self.weights, self.masters)
 
     @torch.no_grad()
-    def validate(
+    def validate[Source](
         self, pools: Mapping[str, Sequence[Source]], teach: Callable[[Source, random.Random], Any]
     ) -> dict[str, float]:
         """The share of held-out lessons that come out right, by source."""

@@ -24,7 +24,7 @@ _AGENT_OPTIONS = (
 )
 
 
-def agent_maker(arguments: Namespace) -> "Callable[[], cellsight.Agent]":
+def agent_maker(arguments: Namespace) -> Callable[[], cellsight.Agent]:
     """A function that makes the agent, and that can be sent to another process."""
     given = {name: getattr(arguments, name, None) for name in _AGENT_OPTIONS}
     given["adapters"] = arguments.adapters and arguments.adapters.absolute()

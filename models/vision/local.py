@@ -31,7 +31,7 @@ class LocalBackend:
         self._loaded: tuple[Backbone, Any] | None = None
         self._lock = threading.Lock()  # PEFT keeps the active adapter on the model, and Qwen its positions
 
-    def _load(self) -> "tuple[Backbone, Any]":
+    def _load(self) -> tuple[Backbone, Any]:
         if self._loaded is None:
             from cellsight.models.loading import place, with_adapter
             from cellsight.models.vision.backbone import Backbone

@@ -72,7 +72,7 @@ class ServerBackend:
             choice = json.loads(text)["choices"][0]
             message, ending = choice["message"], choice.get("finish_reason")
             refusal, reply = message.get("refusal"), (message.get("content") or "").strip()
-        except (AttributeError, LookupError, RecursionError, TypeError, ValueError):
+        except AttributeError, LookupError, RecursionError, TypeError, ValueError:
             raise ReplyError(f"{self._url} sent something other than a chat completion: {self._quoted(text)}") from None
         if refusal or ending == "content_filter":
             raise ReplyError(f"the served model refused to reply: {self._quoted(str(refusal or 'a content filter'))}")
@@ -108,7 +108,7 @@ class ServerBackend:
         try:
             listed = json.loads(text)
             return [entry for entry in (listed["data"] if isinstance(listed, dict) else listed) if "id" in entry]
-        except (KeyError, TypeError, ValueError):
+        except KeyError, TypeError, ValueError:
             return []
 
     def _request(self, method: str, url: str, body: dict[str, Any] | None = None) -> tuple[int, str]:

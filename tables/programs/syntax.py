@@ -45,7 +45,7 @@ class Constant:
 @dataclass(frozen=True, slots=True)
 class Call:
     name: str
-    arguments: tuple["Program", ...] = ()
+    arguments: tuple[Program, ...] = ()
 
     def __str__(self) -> str:
         return f"{self.name}({', '.join(map(str, self.arguments))})"

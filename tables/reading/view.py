@@ -20,24 +20,24 @@ class View:
     inverted: bool = False
 
     @classmethod
-    def of(cls, size: tuple[int, int]) -> "View":
+    def of(cls, size: tuple[int, int]) -> View:
         return cls(size, size, np.eye(3))
 
-    def then(self, matrix: np.ndarray, keep: Rect | None = None) -> "View":
+    def then(self, matrix: np.ndarray, keep: Rect | None = None) -> View:
         """This view under a further transform, on a canvas that just holds `keep` (by default, everything)."""
         left, top, right, bottom = _moved(keep or (0, 0, *self.size), matrix)
         shift = np.array([[1, 0, -round(left)], [0, 1, -round(top)], [0, 0, 1]])
         size = (max(round(right - left), 1), max(round(bottom - top), 1))
         return replace(self, size=size, matrix=shift @ matrix @ self.matrix)
 
-    def turned(self, turns: int) -> "View":
+    def turned(self, turns: int) -> View:
         """Turned anticlockwise by quarters."""
         return self.then(np.linalg.matrix_power(np.array([[0, 1, 0], [-1, 0, 0], [0, 0, 1]]), turns % 4))
 
-    def scaled(self, factor: float) -> "View":
+    def scaled(self, factor: float) -> View:
         return self.then(np.diag([factor, factor, 1]))
 
-    def cropped(self, rect: Rect) -> "View":
+    def cropped(self, rect: Rect) -> View:
         return self.then(np.eye(3), rect)
 
     def show(self, page: np.ndarray) -> np.ndarray:

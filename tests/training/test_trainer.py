@@ -61,7 +61,7 @@ def test_an_interrupted_run_ends_with_the_same_weights(pools, teach, tmp_path, m
         new_trainer().fit(pools, teach_until_killed, tmp_path / "cut.pt")
     resumed = new_trainer()
     resumed.fit(pools, teach, tmp_path / "cut.pt")
-    assert all(map(torch.equal, whole.masters, resumed.masters))
+    assert all(map(torch.equal, whole.masters, resumed.masters, strict=True))
 
 
 def test_muon_steps_as_torchs_does():

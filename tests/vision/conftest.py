@@ -1,14 +1,11 @@
 """The tests that need the `vision` extra."""
 
 import json
-from importlib.util import find_spec
 
 import pytest
 
 from cellsight.training.generation.generate import generate
 from cellsight.training.rendering.dataset import write_dataset
-
-collect_ignore_glob = [] if find_spec("torchvision") else ["*.py"]
 
 
 @pytest.fixture(scope="session")

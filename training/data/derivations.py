@@ -23,7 +23,7 @@ def from_derivation(problem: Problem, derivation: str) -> Example | None:
     formula = re.sub(r"[$€£,%]|million|thousand|billion", "", derivation).translate(str.maketrans("[]–", "()-"))
     try:
         tree = _simplified(ast.parse(formula.strip(), mode="eval").body)
-    except (SyntaxError, ValueError):
+    except SyntaxError, ValueError:
         return None
     headers = Headers(problem)
     places = _locate(problem, headers, list(dict.fromkeys(_operands(tree))))

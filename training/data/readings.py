@@ -23,7 +23,7 @@ class Reading:
     covered: Span = NOTHING
     cost: float = 0
 
-    def then(self, program: str, covered: Span = NOTHING, cost: float = 0) -> "Reading":
+    def then(self, program: str, covered: Span = NOTHING, cost: float = 0) -> Reading:
         return Reading(program, self.covered | covered, self.cost + cost)
 
 

@@ -25,7 +25,7 @@ def heading(row: Question | BadRow, settings: dict[str, Any]) -> Record:
 def parse_record(line: str | bytes, where: str) -> Record:
     try:
         record = json.loads(line)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         record = None
     if not isinstance(record, dict) or not isinstance(record.get("id"), str | int):
         raise InputError(f"{where} is not a result")

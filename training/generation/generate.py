@@ -114,7 +114,7 @@ def _ask(scene: _Scene) -> Example | None:
             program = ground(parse(text), question, scene.layout)
             if example := _spoiled(scene, question, program) or _answered(scene, question, program):
                 return example
-        except (MissingSlotError, ProgramError):
+        except MissingSlotError, ProgramError:
             continue
     return None
 

@@ -14,9 +14,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
 from random import Random
-from typing import NamedTuple, TypeVar
-
-T = TypeVar("T")
+from typing import NamedTuple
 
 _TOKEN = re.compile(r"[][{}<>|\n]|[^][{}<>|\n]+")
 _MONEY = {  # the one uncountable thing that sentences count
@@ -34,7 +32,7 @@ class MissingSlotError(KeyError):
 
 class Node(NamedTuple):
     bracket: str
-    options: list[list["Node | str"]]
+    options: list[list[Node | str]]
 
 
 class Question(NamedTuple):
@@ -107,7 +105,7 @@ class Script:
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
 
-    def pick(self, *options: T) -> T:
+    def pick[T](self, *options: T) -> T:
         return self.rng.choice(options)
 
     def topic(self, name: str) -> None:

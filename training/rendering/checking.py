@@ -33,7 +33,7 @@ def find_fault(trajectory: Trajectory, layout: Layout, tags: Tags) -> str | None
             return "a box marks something that the program does not read"
         if execute(program, _showing_only(boxed, layout)).answer != outcome.answer:
             return "the answer does not follow from the boxes"
-    except (ProgramError, InputError):
+    except ProgramError, InputError:
         return "the program or a tag does not fit the table"
     return None
 

@@ -25,7 +25,7 @@ class StageConfig(Config):
     validated: int = Field(default=100, ge=0)  # held-out lessons of each subject
     mixture: dict[Subject, PositiveFloat] = Field(min_length=1)  # type: ignore[assignment]
 
-    def sized(self, examples: int) -> "StageConfig":
+    def sized(self, examples: int) -> StageConfig:
         steps = self.steps or math.ceil(self.epochs * examples / self.batch_size)
         if self.warmup_share is None:
             return self.model_copy(update={"steps": steps})

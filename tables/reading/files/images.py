@@ -102,7 +102,7 @@ def _with_square_pixels(name: str, image: Image.Image) -> Image.Image:
 def _stretch_levels(image: Image.Image) -> Image.Image:
     """Pillow's own conversion clips deep grey at 255, which leaves a white page."""
     levels = np.nan_to_num(np.asarray(image, dtype=np.float32), posinf=0, neginf=0)
-    levels -= min(levels.min(), 0)
+    levels -= levels.min(initial=0)
     return Image.fromarray((levels * (255 / (levels.max() or 1))).round().astype(np.uint8))
 
 

@@ -41,7 +41,7 @@ class Block(Extent):
             self.text += word.text if broken_at_hyphen or previous.text == "$" else f" {word.text}"
         self.is_value = is_value(self.text)
 
-    def absorb(self, other: "Block") -> None:
+    def absorb(self, other: Block) -> None:
         self.words = self.words + other.words
         self.rows, self.cols = _hull(self.rows, other.rows), _hull(self.cols, other.cols)
         self.__post_init__()

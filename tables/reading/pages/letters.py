@@ -38,7 +38,7 @@ def find_letters(grey: np.ndarray) -> Letters:
     # The weights keep the specks of a noisy scan, and a few pictures, from setting the size.
     size = float(np.quantile(longer[kept], 0.5, weights=shorter[kept].clip(max=MAX_WEIGHT), method="inverted_cdf"))
     kept &= (longer >= LETTER_SIZE_RANGE[0] * size) & (shorter <= LETTER_SIZE_RANGE[1] * size)
-    mask = kept.astype(np.uint8)[labels]
+    mask = kept.astype(np.uint8)[np.asarray(labels, np.int32)]
     lighter = np.count_nonzero(mask & (grey > background))
     light_on_dark = 2 * lighter > np.count_nonzero(mask) and np.median(grey[::4, ::4]) < 128
     return Letters(mask, ink, stats[kept, :4], size, bool(light_on_dark))

@@ -120,5 +120,5 @@ def _extends_rows(side: list[Word], inner: list[Word], edges: Edges, line_height
     if any(sum(is_inside(phrase, frame) for phrase in side) > len(side) / 2 for frame in edges.frames):
         return False
     levels = np.array([phrase.centre_y for phrase in inner])
-    in_step = sum(np.abs(levels - phrase.centre_y).min() < line_height / 3 for phrase in side)
+    in_step = sum(float(np.abs(levels - phrase.centre_y).min()) < line_height / 3 for phrase in side)
     return in_step >= MIN_LEVEL_SHARE * len(side) and in_step >= MIN_ROW_SHARE * len(group_lines(inner))

@@ -50,7 +50,7 @@ class Strip:
         padded[top : top + height, side : side + width] = grey[..., None]
         return padded, self.left - side
 
-    def part(self, x1: int, x2: int) -> "Strip":
+    def part(self, x1: int, x2: int) -> Strip:
         marks = self.marks[(self.marks[:, 0] >= x1) & (self.marks[:, 2] <= x2)]
         left = max(x1 - 1, self.left)
         shade = self.shade[:, left - self.left : x2 + 1 - self.left]
