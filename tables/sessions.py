@@ -21,6 +21,5 @@ def open_session(model: Path | bytes) -> Any:
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 3
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")
-    options.add_session_config_entry("session.x64quantprecision", "1")  # or 8-bit sums overflow without VNNI
     options.intra_op_num_threads = min(cores(), _MOST_THREADS)
     return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])

@@ -1,6 +1,7 @@
 """Builds an ONNX graph from numpy weights. A value is the name of the node that gives it."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -53,8 +54,11 @@ class Graph:
         levels, peaks = self._levels(x)
         steps = (np.abs(weight).max(axis=1) + _TINY) * _STEP
         rounded = np.rint(weight / steps[:, None]).astype(np.int8).T
-        product = self("MatMulIntegerToFloat", levels, rounded, _STEP, steps, _MIDDLE, domain=_OWN_OPERATORS)
-        return self("Mul", product, peaks)
+        return self("Mul", self.product(levels, rounded, steps, signed=_signed_products_fit()), peaks)
+
+    def product(self, levels: Value, weight: np.ndarray, steps: np.ndarray, signed: bool) -> Value:
+        stored, zero = (weight, np.array(0, np.int8)) if signed else (weight.view(np.uint8) + _MIDDLE, _MIDDLE)
+        return self("MatMulIntegerToFloat", levels, stored, _STEP, steps, _MIDDLE, zero, domain=_OWN_OPERATORS)
 
     def attend(self, queries: Value, keys: Value, values: Value, *bias: Value, heads: int, scale: float) -> Value:
         return self("Attention", queries, keys, values, *bias, q_num_heads=heads, kv_num_heads=heads, scale=scale)
@@ -65,3 +69,12 @@ class Graph:
         names = [given.name for given in self._graph.input]
         session = open_session(self._model.SerializeToString())
         return lambda *arrays: session.run(None, dict(zip(names, arrays, strict=True)))
+
+
+@cache
+def _signed_products_fit() -> bool:
+    """Signed weights are twice as fast, but a processor without VNNI adds their products in 16 bits and overflows."""
+    graph, size = Graph(), 64
+    largest = np.full((size, size), 127, np.int8)
+    multiply = graph.compile([graph.product(graph.input(TensorProto.UINT8), largest, _STEP, signed=True)])
+    return bool(np.allclose(multiply(np.full((size, size), 255, np.uint8))[0], size))

@@ -1,6 +1,7 @@
 import math
 from functools import cache
 
+import numpy as np
 import pytest
 import torch
 
@@ -8,6 +9,7 @@ from cellsight.models.backend import RANKING_ADAPTERS, WRITING_ADAPTERS, Mark, P
 from cellsight.models.bundle import SHIPPED, read_manifest
 from cellsight.models.compact import CompactBackend
 from cellsight.models.loading import choose_device, load_adapted
+from cellsight.models.quantised import graph
 from cellsight.models.ranker import Ranker
 from cellsight.models.writer import Writer
 from cellsight.nodes.overlap import Overlap
@@ -70,3 +72,11 @@ def test_beam_search_gives_well_formed_programs_with_their_true_probabilities(no
 def test_bf16_is_used_only_where_the_processor_has_it(native, dtype, monkeypatch):
     monkeypatch.setattr(torch.cpu, "_is_avx512_bf16_supported", lambda: native)
     assert choose_device("cpu")[1] == dtype
+
+
+@pytest.mark.parametrize("signed", sorted({False, graph._signed_products_fit()}))
+def test_the_largest_eight_bit_products_do_not_overflow(signed, monkeypatch):
+    monkeypatch.setattr(graph, "_signed_products_fit", lambda: signed)
+    x, weight = np.ones((1, 9, 256), np.float32), np.tile(np.float32([[1], [-1]]), (20, 256))
+    network = graph.Graph()
+    assert network.compile([network.linear(network.input(), weight)])(x)[0] == pytest.approx(x @ weight.T, rel=1e-3)
