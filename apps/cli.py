@@ -114,7 +114,7 @@ def _eval(parser: argparse.ArgumentParser) -> None:
 
 def _train(parser: argparse.ArgumentParser) -> None:
     """train or fine-tune adapters"""
-    stages = (*STAGES, "review", "calibrate", "all")
+    stages = (*STAGES, "calibrate", "all")
     parser.add_argument("stage", choices=stages, metavar="STAGE", help=", ".join(stages))
     parser.add_argument("--output", type=Path, required=True, metavar="DIR", help="where the bundle goes")
     parser.add_argument("--data", type=Path, metavar="DIR", help="public data, or rendered tables for a recipe")

@@ -4,16 +4,12 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import Literal, NamedTuple, Protocol, get_args
 
-Node = Literal["locate", "crop_verify", "reason", "reflect", "correct"]
-NODES: tuple[Node, ...] = get_args(Node)
-
-# The adapters of `compact`: one for each node, and `review`, the larger model that `reflect` asks when in doubt.
-RankingAdapter = Literal["locate", "crop_verify", "reflect", "review"]
-WritingAdapter = Literal["reason", "correct"]
-Adapter = RankingAdapter | WritingAdapter
-RANKING_ADAPTERS: tuple[RankingAdapter, ...] = get_args(RankingAdapter)
-WRITING_ADAPTERS: tuple[WritingAdapter, ...] = get_args(WritingAdapter)
-ADAPTERS: tuple[Adapter, ...] = (*NODES, "review")
+RankingNode = Literal["locate", "crop_verify", "reflect"]
+WritingNode = Literal["reason", "correct"]
+Node = RankingNode | WritingNode
+RANKING_NODES: tuple[RankingNode, ...] = get_args(RankingNode)
+WRITING_NODES: tuple[WritingNode, ...] = get_args(WritingNode)
+NODES: tuple[Node, ...] = ("locate", "crop_verify", "reason", "reflect", "correct")
 
 # What a vision model can be trained in besides the nodes: answering without boxes, and MMTR's first two stages.
 Stage = Node | Literal["direct", "align_captions", "align_tables", "tower"]
@@ -68,8 +64,8 @@ class Reply(NamedTuple):
 
 
 class Backend(Protocol):
-    def rank(self, node: RankingAdapter, question: Marked, passages: Sequence[Passage]) -> list[Judgement]:
+    def rank(self, node: RankingNode, question: Marked, passages: Sequence[Passage]) -> list[Judgement]:
         """Judges each passage against the question, independently of the others."""
 
-    def write(self, node: WritingAdapter, prompts: Sequence[Prompt], count: int) -> list[list[Reply]]:
+    def write(self, node: WritingNode, prompts: Sequence[Prompt], count: int) -> list[list[Reply]]:
         """Up to `count` programs for each prompt, the likeliest first."""

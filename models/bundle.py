@@ -1,4 +1,4 @@
-"""An adapter bundle: a manifest, and one PEFT folder for each adapter."""
+"""An adapter bundle: a manifest, and one PEFT folder for each node."""
 
 from collections.abc import Collection, Iterable
 from pathlib import Path
@@ -6,7 +6,7 @@ from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ValidationError
 
-from cellsight.models.backend import NODES, Adapter
+from cellsight.models.backend import NODES, Node
 from cellsight.models.calibration import Calibration
 from cellsight.models.storage import replacing
 from cellsight.models.symbols import SYMBOLS
@@ -47,7 +47,7 @@ class ManifestFile(BaseModel):
 class Manifest(ManifestFile):
     model: Literal["compact"] = "compact"
     symbols: tuple[str, ...] = SYMBOLS  # the rows of the writing adapters' output layer
-    adapters: dict[Adapter, AdapterRecord] = {}
+    adapters: dict[Node, AdapterRecord] = {}
     calibration: Calibration = Calibration()
 
 
@@ -64,10 +64,10 @@ def require_adapters(folder: Path, needed: Iterable[str], listed: Collection[str
         raise ModelError(f"{folder} has no adapter for {', '.join(missing)}")
 
 
-def read_manifest(folder: Path, needed: tuple[Adapter, ...] = NODES) -> Manifest:
+def read_manifest(folder: Path, needed: tuple[Node, ...] = NODES) -> Manifest:
     """Refuses a bundle that this release cannot run."""
     manifest = Manifest.load(folder)
     if manifest.symbols != SYMBOLS:
         raise ModelError(f"{folder} was trained for another program language")
-    require_adapters(folder, (*needed, "review") if manifest.calibration.review else needed, manifest.adapters)
+    require_adapters(folder, needed, manifest.adapters)
     return manifest

@@ -34,7 +34,6 @@ Signal = Literal[
     "refusal_cell_unused",
     "table_size_reflection",
     "table_size_likelihood",
-    "review",
 ]
 
 
@@ -46,8 +45,8 @@ class Weighing(BaseModel):
         return self.bias + sum(weight * signals[name] for name, weight in self.weights.items())
 
 
-class Review(Weighing):
-    """Weighs rival answers against each other, with the `review` adapter's word on each."""
+class Contest(Weighing):
+    """Weighs rival answers against each other."""
 
     skipped_from: float  # the confidence from which a first answer is accepted without it
 
@@ -56,5 +55,5 @@ class Calibration(Weighing):
     """A logistic model from the signals of `reflect` to the chance that an answer is right."""
 
     threshold: float = 0.9  # the confidence from which an answer is trusted
-    review: Review | None = None
+    contest: Contest | None = None
     scores: dict[str, float] = {}

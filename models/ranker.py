@@ -24,10 +24,7 @@ class Ranker:
         embeddings = self.network.base_model.embeddings
         sides = [int(mark >= Mark.PRINTED) for mark in Mark]
         embeddings.token_type_embeddings = nn.Embedding.from_pretrained(embeddings.token_type_embeddings.weight[sides])
-        if hasattr(self.network.classifier, "out_proj"):  # ELECTRA's head pools for itself; BERT's encoder does that
-            self.network.classifier.out_proj = _with_faults(self.network.classifier.out_proj)
-        else:
-            self.network.classifier = _with_faults(self.network.classifier)
+        self.network.classifier = _with_faults(self.network.classifier)
 
     @torch.inference_mode()
     def rank(self, question: Marked, passages: Sequence[Passage]) -> list[Judgement]:
@@ -54,4 +51,4 @@ def logits(network: Any, packs: Sequence[Pack]) -> torch.Tensor:
     embedded = body.embeddings(input_ids=ids, token_type_ids=marks, position_ids=positions)
     states = body.encoder(embedded, attention_mask=mask).last_hidden_state
     leads = states.flatten(0, 1)[[at * length + lead for at, pack in enumerate(packs) for lead in pack.leads], None]
-    return network.classifier(body.pooler(leads) if hasattr(body, "pooler") else leads).float()
+    return network.classifier(body.pooler(leads)).float()

@@ -1,7 +1,7 @@
 """The signals from which a bundle's calibration works out the chance that an answer is right."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from cellsight.nodes.overlap import Overlap
 from cellsight.nodes.shortlist import lines_of
@@ -31,15 +31,14 @@ def _log_odds(probability: float) -> float:
 
 
 def signals(
-    overlap: Overlap, attempt: Attempt, program: Program, outcome: Outcome, judged: Mapping[str, float], left_over: int
+    overlap: Overlap, attempt: Attempt, program: Program, outcome: Outcome, judged: float, left_over: int
 ) -> dict[str, float]:
-    """`judged` has the log odds of the program under `reflect` and, if it was asked, `review`."""
+    """`judged` is the log odds of the program under `reflect`."""
     odds, named = attempt.focus.log_odds, lines_of(program)
     read = {(cell.row, cell.col) for cell in outcome.cells}
     operations = {term.name for term in terms(program) if isinstance(term, Call)}
     found = {
-        "reflection": _bounded(judged["reflect"]),
-        "review": _bounded(judged.get("review", 0)),
+        "reflection": _bounded(judged),
         "likelihood": _log_odds(attempt.likelihood),
         "probability": attempt.likelihood,
         "correction": attempt.correction,
@@ -74,9 +73,9 @@ def chances(merits: Sequence[float]) -> list[float]:
 
 
 def contest(attempts: list[Attempt]) -> list[Attempt]:
-    """Shares the confidence out among the answers that have been reviewed. Attempts with one answer are no rivals."""
-    reviewed = sorted((attempt.merit, repr(attempt.answer)) for attempt in attempts if attempt.merit is not None)
-    best = {answer: merit for merit, answer in reviewed}
+    """Shares the confidence out among the answers that are in the contest. Attempts with one answer are no rivals."""
+    rivals = sorted((attempt.merit, repr(attempt.answer)) for attempt in attempts if attempt.merit is not None)
+    best = {answer: merit for merit, answer in rivals}
     chance = dict(zip(best, chances(list(best.values())), strict=True))
 
     def confidence(merit: float, answer: str) -> float:

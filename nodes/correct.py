@@ -64,12 +64,12 @@ def correct(state: State, tools: Tools) -> Move:
         replies = tools.backend.write("correct", [prompt(shortlist, rejected)], BEAMS)[0]
         fresh = new_attempts(shortlist, tried, state["spares"], replies)
         decided = "; ".join(f"{attempt.program} = {attempt.answer!r}" for attempt in fresh)
-        if tools.calibration.review and not state["rounds"]:
-            # The first answer is judged again, this time beside its rivals and by both models.
+        if tools.calibration.contest and not state["rounds"]:
+            # The first answer is judged again, this time beside its rivals.
             again = [
                 attempt if attempt.error else attempt.model_copy(update={"confidence": None}) for attempt in attempts
             ]
-            return Move("reflect", update | {"attempts": again + fresh}, received, decided or "no rival", "a review")
+            return Move("reflect", update | {"attempts": again + fresh}, received, decided or "no rival", "a contest")
         if fresh:
             return Move("reflect", update | {"attempts": attempts + fresh}, received, decided, "new programs")
     if state["waiting"]:

@@ -3,12 +3,12 @@
 import math
 from collections import Counter
 
-from cellsight.models.backend import Backend, Passage, RankingAdapter
+from cellsight.models.backend import Backend, Passage
 from cellsight.nodes.overlap import Line, Overlap, clip
 from cellsight.nodes.sizes import size_of
 from cellsight.nodes.state import Focus, Move, State
 from cellsight.nodes.tools import Tools
-from cellsight.tables.programs.syntax import Column, Row
+from cellsight.tables.programs.syntax import Row
 
 _MOST_LINES = 60  # of each axis; word overlap picks these from a larger table
 _NAME_WORDS = 14
@@ -16,10 +16,6 @@ _MOST_TABLES = 4
 _COVERAGE_WEIGHT = 10  # log odds that a table gains for holding every telling word of the question
 _RUNNER_UP_GAP = 4
 _PROPOSED_CELLS = 6
-_MOST_REVIEWED: dict[type[Line], int] = {Row: 6, Column: 4}
-_SETTLED = 4.5  # log odds, either way
-_HOPELESS = -9.0
-_REVIEW_SHARE = 0.65
 
 
 def candidates(overlap: Overlap) -> list[Line]:
@@ -58,28 +54,11 @@ def _sample(overlap: Overlap, col: int) -> str:
 
 def focus_on(backend: Backend, overlap: Overlap, table: int = 0) -> Focus:
     """Scores each line by the log odds that the program names it."""
-    return _ranked(_log_odds(backend, "locate", overlap, candidates(overlap)), overlap, table)
-
-
-def reviewed(backend: Backend, overlap: Overlap, focus: Focus) -> Focus:
-    """With the larger model's word on the likeliest lines of each axis that is in doubt."""
-    odds, doubted = focus.log_odds, []
-    for axis, most in _MOST_REVIEWED.items():
-        lines = [line for line in odds if isinstance(line, axis) and odds[line] > _HOPELESS][:most]
-        doubted += lines if any(abs(odds[line]) < _SETTLED for line in lines) else []
-    second = _log_odds(backend, "review", overlap, doubted) if doubted else {}
-    blended = {line: _REVIEW_SHARE * score + (1 - _REVIEW_SHARE) * odds[line] for line, score in second.items()}
-    return _ranked(odds | blended, overlap, focus.table)
-
-
-def _log_odds(backend: Backend, adapter: RankingAdapter, overlap: Overlap, lines: list[Line]) -> dict[Line, float]:
-    judgements = backend.rank(adapter, overlap.marked_question, [passage(overlap, line) for line in lines])
-    return {line: judgement.log_odds for line, judgement in zip(lines, judgements, strict=True)}
-
-
-def _ranked(log_odds: dict[Line, float], overlap: Overlap, table: int) -> Focus:
-    ranked = sorted(log_odds.items(), key=lambda pair: -pair[1])
-    rows, columns = ([(at.index, odds) for at, odds in ranked if isinstance(at, axis)] for axis in (Row, Column))
+    lines = candidates(overlap)
+    judgements = backend.rank("locate", overlap.marked_question, [passage(overlap, line) for line in lines])
+    ranked = sorted(zip(lines, judgements, strict=True), key=lambda pair: -pair[1].log_odds)
+    rows = [(line.index, judgement.log_odds) for line, judgement in ranked if isinstance(line, Row)]
+    columns = [(line.index, judgement.log_odds) for line, judgement in ranked if not isinstance(line, Row)]
     return propose(Focus(table=table, rows=rows[:10], columns=columns[:10]), overlap)
 
 
@@ -103,8 +82,7 @@ def _coverage(overlaps: list[Overlap]) -> list[float]:
     return [math.fsum(weights[word] for word in found) / (math.fsum(weights.values()) or 1) for found in held]
 
 
-def _rank_tables(tools: Tools) -> list[Focus]:
-    backend, overlaps = tools.backend, tools.reading.overlaps
+def _rank_tables(backend: Backend, overlaps: list[Overlap]) -> list[Focus]:
     coverage = _coverage(overlaps)
     likeliest = sorted(range(len(overlaps)), key=lambda table: -coverage[table])[:_MOST_TABLES]
     foci = [focus_on(backend, overlaps[table], table) for table in likeliest]
@@ -114,16 +92,13 @@ def _rank_tables(tools: Tools) -> list[Focus]:
         return _COVERAGE_WEIGHT * coverage[focus.table] + pointed / 2
 
     foci.sort(key=score, reverse=True)
-    foci = [focus for focus in foci if score(focus) > score(foci[0]) - _RUNNER_UP_GAP]
-    if tools.calibration.review:
-        foci = [reviewed(backend, overlaps[focus.table], focus) for focus in foci]
-    return sorted(foci, key=score, reverse=True)
+    return [focus for focus in foci if score(focus) > score(foci[0]) - _RUNNER_UP_GAP]
 
 
 def locate(state: State, tools: Tools) -> Move:
     overlaps, previous = tools.reading.overlaps, state["focus"]
     if previous is None:
-        focus, *waiting = _rank_tables(tools)
+        focus, *waiting = _rank_tables(tools.backend, overlaps)
         received, why = state["question"], "these rank highest for the question"
     elif state["waiting"]:
         focus, *waiting = state["waiting"]

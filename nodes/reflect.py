@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from cellsight.models.backend import Backend, Fault, Mark, Passage, RankingAdapter
-from cellsight.models.calibration import Review
+from cellsight.models.backend import Backend, Fault, Mark, Passage
+from cellsight.models.calibration import Contest
 from cellsight.nodes.confidence import chances, contest, signals
 from cellsight.nodes.crop_verify import CONVINCING
 from cellsight.nodes.overlap import Line, Overlap, clip
@@ -57,30 +57,24 @@ def passage(overlap: Overlap, program: Program, outcome: Outcome) -> Passage:
     return Passage(words, overlap.lead(lines))
 
 
-def weigh(
-    backend: Backend, overlap: Overlap, attempts: Sequence[Attempt], reviewing: bool
-) -> list[tuple[dict[str, float], Fault]]:
+def weigh(backend: Backend, overlap: Overlap, attempts: Sequence[Attempt]) -> list[tuple[dict[str, float], Fault]]:
     """The signals and the likeliest fault of each attempt. All of them must run."""
     programs = [parse(attempt.program) for attempt in attempts]
     outcomes = [execute(program, overlap.layout) for program in programs]
     passages = [passage(overlap, *pair) for pair in zip(programs, outcomes, strict=True)]
-    judges: tuple[RankingAdapter, ...] = ("reflect", "review") if reviewing else ("reflect",)
-    judgements = {judge: backend.rank(judge, overlap.marked_question, passages) for judge in judges}
     weighed = []
-    for at, attempt in enumerate(attempts):
+    for at, (odds, fault) in enumerate(backend.rank("reflect", overlap.marked_question, passages)):
         left_over = sum(mark in (Mark.ASKED_IN_ROW, Mark.ASKED_IN_COLUMN) for _, mark in passages[at].words)
-        odds: dict[str, float] = {judge: found[at].log_odds for judge, found in judgements.items()}
-        found = signals(overlap, attempt, programs[at], outcomes[at], odds, left_over)
-        weighed.append((found, judgements["reflect"][at].fault))
+        weighed.append((signals(overlap, attempts[at], programs[at], outcomes[at], odds, left_over), fault))
     return weighed
 
 
-def _judge(tools: Tools, overlap: Overlap, attempts: list[Attempt], review: Review | None) -> list[Attempt]:
+def _judge(tools: Tools, overlap: Overlap, attempts: list[Attempt], rivalry: Contest | None) -> list[Attempt]:
     sound = [attempt for attempt in attempts if not attempt.error]
     judged = []
-    for attempt, (found, fault) in zip(sound, weigh(tools.backend, overlap, sound, bool(review)), strict=True):
-        odds = (review or tools.calibration).log_odds(found)
-        marks = {"merit": odds} if review else {"confidence": chances([odds])[0]}
+    for attempt, (found, fault) in zip(sound, weigh(tools.backend, overlap, sound), strict=True):
+        odds = (rivalry or tools.calibration).log_odds(found)
+        marks = {"merit": odds} if rivalry else {"confidence": chances([odds])[0]}
         judged.append(attempt.model_copy(update={**marks, "fault": fault}))
     return judged + [attempt.model_copy(update={"confidence": 0.0}) for attempt in attempts if attempt.error]
 
@@ -113,13 +107,13 @@ def reflect(state: State, tools: Tools) -> Move:
     focus = state["focus"]
     assert focus is not None
     calibration = tools.calibration
-    review = calibration.review if state["rounds"] else None
+    rivalry = calibration.contest if state["rounds"] else None
     fresh = [attempt for attempt in state["attempts"] if attempt.confidence is None]
     attempts = [attempt for attempt in state["attempts"] if attempt.confidence is not None]
-    attempts = contest(attempts + _judge(tools, tools.reading.overlaps[focus.table], fresh, review))
+    attempts = contest(attempts + _judge(tools, tools.reading.overlaps[focus.table], fresh, rivalry))
     best = best_attempt(attempts)
     received = "; ".join(attempt.program for attempt in fresh)
-    needed = calibration.review.skipped_from if calibration.review and not review else calibration.threshold
+    needed = calibration.contest.skipped_from if calibration.contest and not rivalry else calibration.threshold
     if (best.confidence or 0) >= needed:
         # Another program cannot mend a doubtful reading, so this ends the run either way.
         objection = _reading_objection(tools, best)

@@ -86,7 +86,7 @@ class Attempt(Record):
     correction: float = 0.0  # of its answer, under `correct`
     first: bool = False
     confidence: float | None = None  # None until `reflect` has seen it
-    merit: float | None = None  # its log odds against no answer being right; None until it has been reviewed
+    merit: float | None = None  # its log odds against no answer being right; None until it has met its rivals
     fault: Fault = "operation"
     objection: str = ""  # the check that a vision model's attempt failed
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, get_args
 import numpy as np
 
 from cellsight.models.backend import Backend
-from cellsight.models.calibration import Calibration, Review, Signal, Weighing
+from cellsight.models.calibration import Calibration, Contest, Signal, Weighing
 from cellsight.nodes import correct, reflect
 from cellsight.nodes.confidence import chances
 from cellsight.nodes.shortlist import Shortlist
@@ -15,7 +15,7 @@ from cellsight.training.mining import Case, is_right
 
 _RIDGE = 3.0
 _THRESHOLD = 0.88  # an answer is trusted from this chance up, so that trusted answers average well above it
-_UNREVIEWED = 0.96
+_UNCONTESTED = 0.96
 
 
 class Candidate(NamedTuple):
@@ -29,12 +29,12 @@ def candidates(backend: Backend, case: Case) -> list[Candidate]:
     if first.error:
         return []
     first = first.model_copy(update={"first": True})
-    ((_, fault),) = reflect.weigh(backend, overlap, [first], reviewing=False)
+    ((_, fault),) = reflect.weigh(backend, overlap, [first])
     first = first.model_copy(update={"fault": fault})
     shortlist = Shortlist(overlap, first.focus.log_odds)
     replies = backend.write("correct", [correct.prompt(shortlist, first)], correct.BEAMS)[0]
     attempts = [first, *correct.new_attempts(shortlist, [first], spares, replies)]
-    weighed = reflect.weigh(backend, overlap, attempts, reviewing=True)
+    weighed = reflect.weigh(backend, overlap, attempts)
     return [Candidate(found, is_right(a, case.example)) for (found, _), a in zip(weighed, attempts, strict=True)]
 
 
@@ -55,13 +55,13 @@ def fit(contests: Sequence[Sequence[Candidate]], names: Sequence[Signal]) -> Wei
 
 def summarise(calibration: Calibration, questions: Sequence[Sequence[Candidate]]) -> dict[str, float]:
     """Accuracy before and after one round of reflection, and how many answers are trusted and how rightly."""
-    review = calibration.review
-    assert review
+    contest = calibration.contest
+    assert contest
     first, final, trusted = [], [], []
     for question in filter(None, questions):
         odds = chances([calibration.log_odds(question[0].signals)])
-        if odds[0] < review.skipped_from:
-            odds = chances([review.log_odds(candidate.signals) for candidate in question])
+        if odds[0] < contest.skipped_from:
+            odds = chances([contest.log_odds(candidate.signals) for candidate in question])
         chosen = question[odds.index(max(odds))]
         first.append(question[0].right)
         final.append(chosen.right)
@@ -77,9 +77,9 @@ def summarise(calibration: Calibration, questions: Sequence[Sequence[Candidate]]
 
 def calibrate(pools: Mapping[str, Sequence[Sequence[Candidate]]]) -> Calibration:
     questions, names = [question for pool in pools.values() for question in pool if question], get_args(Signal)
-    alone = fit([question[:1] for question in questions], [name for name in names if "review" not in name])
-    review = Review(**fit(questions, names).model_dump(), skipped_from=_UNREVIEWED)
-    calibration = Calibration(**alone.model_dump(), threshold=_THRESHOLD, review=review)
+    alone = fit([question[:1] for question in questions], names)
+    contest = Contest(**fit(questions, names).model_dump(), skipped_from=_UNCONTESTED)
+    calibration = Calibration(**alone.model_dump(), threshold=_THRESHOLD, contest=contest)
     calibration.scores = {
         f"{name}/{measure}": share
         for name, pool in pools.items()

@@ -7,22 +7,21 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveFloat, PositiveInt, ValidationError
 
-from cellsight.models.backend import Adapter
+from cellsight.models.backend import Node
 from cellsight.tables.errors import InputError
 
 # These name a run only where they are given, so that checkpoints made without them are still found.
-_REFINEMENTS = {"alpha", "dropout", "backbone_dropout", "optimiser", "decay"}
+_REFINEMENTS = {"alpha", "dropout", "optimiser", "decay"}
 
 
 class Config(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     base_model: str
-    start_from: Adapter | None = None  # an adapter of the same bundle whose weights to begin with
+    start_from: Node | None = None  # an adapter of the same bundle whose weights to begin with
     rank: PositiveInt
     alpha: PositiveInt | None = None  # twice the rank by default
     dropout: float = Field(default=0.0, ge=0, lt=1)
-    backbone_dropout: bool = False  # the base model's own: it costs time, and pays only over several epochs
     optimiser: Literal["muon", "adamw"] = "muon"
     steps: PositiveInt
     batch_size: PositiveInt
@@ -56,7 +55,7 @@ def checked[Settings: BaseModel](kind: type[Settings], fields: dict[str, Any], o
         raise InputError(f"{origin}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
 
 
-def load_config(node: Adapter, overrides: Path | None = None, fine_tuning: bool = False) -> Config:
+def load_config(node: Node, overrides: Path | None = None, fine_tuning: bool = False) -> Config:
     """The node's shipped settings, with those for fine-tuning and then those of the user's file laid over them."""
     names = [node, "fine_tuning"] if fine_tuning else [node]
     paths = [Path(__file__).with_name("configs") / f"{name}.toml" for name in names] + (

@@ -5,12 +5,11 @@ import os
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from cellsight.models.backend import RANKING_ADAPTERS, Adapter
+from cellsight.models.backend import RANKING_NODES, Node
 from cellsight.models.bundle import MANIFEST, WEIGHTS, AdapterRecord, Manifest, read_manifest
 from cellsight.tables.sessions import cores
 from cellsight.training.config import Config
@@ -33,9 +32,7 @@ class Job:
     def manifest(self) -> Manifest:
         return read_manifest(self.bundle, needed=()) if (self.bundle / MANIFEST).exists() else Manifest()
 
-    def cases(
-        self, pools: Pools, counts: Mapping[str, int], attempt: bool = True, reviewing: bool = False
-    ) -> dict[str, list[Case]]:
+    def cases(self, pools: Pools, counts: Mapping[str, int], attempt: bool = True) -> dict[str, list[Case]]:
         """A sample of each source, with where the bundle looks and, if `attempt`, what it writes."""
         samples = {
             name: random.Random(0).sample(pool, len(pool))[:count]
@@ -43,14 +40,14 @@ class Job:
             if (pool := pools.get(name))
         }
         cases = [Case(example) for sample in samples.values() for example in sample]
-        looking: tuple[Adapter, ...] = ("locate", "crop_verify", "review") if reviewing else ("locate", "crop_verify")
+        looking: tuple[Node, ...] = ("locate", "crop_verify")
         with processes(self.device).main_process_first():  # the others then find its files
-            cases = mine(partial(located, reviewing=reviewing), self.bundle, cases, self._store(*looking))
+            cases = mine(located, self.bundle, cases, self._store(*looking))
             cases = mine(attempted, self.bundle, cases, self._store(*looking, "reason")) if attempt else cases
         stream = iter(cases)
         return {name: list(islice(stream, len(sample))) for name, sample in samples.items()}
 
-    def _store(self, *adapters: Adapter) -> Path:
+    def _store(self, *adapters: Node) -> Path:
         """Where the findings of these very weights are kept."""
         read_manifest(self.bundle, adapters)
         weights = b"".join((self.bundle / adapter / WEIGHTS).read_bytes() for adapter in adapters)
@@ -58,14 +55,14 @@ class Job:
 
     def train[Source](
         self,
-        node: Adapter,
+        node: Node,
         config: Config,
         teach: Callable[[Source, random.Random], Any],
         pools: Mapping[str, Sequence[Source]],
         validation: Mapping[str, Sequence[Source]],
     ) -> dict[str, float]:
         """Trains or resumes a node's adapter, adds it to the bundle, and returns its validation scores."""
-        objective: Any = (Ranking if node in RANKING_ADAPTERS else Writing)(config.base_model)
+        objective: Any = (Ranking if node in RANKING_NODES else Writing)(config.base_model)
         trainer = Trainer(objective, config, self._starting_point(node, config), self.device)
         on_gpu = trainer.network.device.type == "cuda"
         objective.micro_batch *= _GPU_BATCHES if on_gpu else 1
@@ -87,7 +84,7 @@ class Job:
         trainer.save(self.bundle, node, manifest)
         return scores
 
-    def _starting_point(self, node: Adapter, config: Config) -> Path | None:
+    def _starting_point(self, node: Node, config: Config) -> Path | None:
         if self.base and (self.base / node).is_dir():
             return self.base / node
         if config.start_from:

@@ -39,10 +39,9 @@ def plain_cases(pools: Pools) -> dict[str, list[Case]]:
     return {name: [Case(example) for example in pool] for name, pool in pools.items()}
 
 
-def located(backend: Backend, case: Case, reviewing: bool = False) -> Findings:
+def located(backend: Backend, case: Case) -> Findings:
     overlap = overlap_of(case.example)
-    focus = locate.focus_on(backend, overlap)
-    return crop_verify.judge(backend, overlap, locate.reviewed(backend, overlap, focus) if reviewing else focus), ()
+    return crop_verify.judge(backend, overlap, locate.focus_on(backend, overlap)), ()
 
 
 def attempted(backend: Backend, case: Case) -> Findings:

@@ -4,7 +4,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from cellsight.models.backend import ADAPTERS, Adapter
+from cellsight.models.backend import NODES, Node
 from cellsight.models.bundle import MANIFEST, SHIPPED, read_manifest
 from cellsight.tables.errors import InputError
 from cellsight.training import (
@@ -14,7 +14,6 @@ from cellsight.training import (
     train_locate,
     train_reason,
     train_reflect,
-    train_review,
 )
 from cellsight.training.config import Config, load_config
 from cellsight.training.folders import require_run_folder, work_folder
@@ -22,13 +21,12 @@ from cellsight.training.job import Job
 from cellsight.training.sources import load_corpus
 from cellsight.training.trainer import processes
 
-SCRIPTS: dict[Adapter, Callable[[Job, Config], dict[str, float]]] = {
+SCRIPTS: dict[Node, Callable[[Job, Config], dict[str, float]]] = {
     "locate": train_locate.train,
     "crop_verify": train_crop_verify.train,
     "reason": train_reason.train,
     "reflect": train_reflect.train,
     "correct": train_correct.train,
-    "review": train_review.train,
 }
 
 
@@ -47,23 +45,23 @@ def train(
     With `questions` or `adapters`, it fine-tunes a copy of that bundle (the shipped one by default).
     A question that is also in one of the `exclude` lists is left out.
     """
-    if stage not in (*ADAPTERS, "calibrate", "all"):
+    if stage not in (*NODES, "calibrate", "all"):
         raise InputError(f"there is no stage {stage!r}")
     if not (data or questions):
         raise InputError("name the public data with --data, or your own questions with --questions")
     require_run_folder(output)
     base = adapters or (SHIPPED if questions else None)
-    inherited = read_manifest(base).adapters if base else {}
-    if base and base.resolve() == output.resolve():
-        raise InputError("the output folder must differ from the bundle that is fine-tuned")
-    # A short fine-tuning cannot teach an adapter from nothing.
-    nodes = [node for node in ADAPTERS if stage == node or (stage == "all" and (node in inherited or not questions))]
+    if base:
+        read_manifest(base)
+        if base.resolve() == output.resolve():
+            raise InputError("the output folder must differ from the bundle that is fine-tuned")
+    nodes = [node for node in NODES if stage in (node, "all")]
     configs = {node: load_config(node, config, fine_tuning=bool(questions)) for node in nodes}
     work = work_folder(output, questions, data, base, *exclude)
     with processes(device).main_process_first():  # the others then find its files
         job = Job(load_corpus(work, data, questions, exclude), output, work, device, base)
         if base and not (output / MANIFEST).exists():
-            for node in inherited:
+            for node in NODES:
                 shutil.copytree(base / node, output / node, dirs_exist_ok=True)
             read_manifest(base).save(output)
     scores: dict[str, dict[str, float]] = {node: SCRIPTS[node](job, settings) for node, settings in configs.items()}

@@ -1,6 +1,5 @@
 """Fits the confidence of a bundle whose adapters are trained."""
 
-from cellsight.models.backend import ADAPTERS
 from cellsight.models.bundle import read_manifest
 from cellsight.training.calibration import calibrate, candidates
 from cellsight.training.job import Job
@@ -11,8 +10,8 @@ _CALIBRATED_ON = {"hitab": 600, "wtq": 500, "tatqa": 100, "tabfact": 250, "writt
 
 
 def train(job: Job) -> dict[str, float]:
-    manifest = read_manifest(job.bundle, ADAPTERS)
-    cases = job.cases(job.corpus.held_out, _CALIBRATED_ON, reviewing=True)
+    manifest = read_manifest(job.bundle)
+    cases = job.cases(job.corpus.held_out, _CALIBRATED_ON)
     calibration = calibrate({name: list(spread(candidates, job.bundle, pool, name)) for name, pool in cases.items()})
     manifest.model_copy(update={"calibration": calibration}).save(job.bundle)
     return calibration.scores

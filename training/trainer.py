@@ -111,9 +111,8 @@ class Trainer:
         self.model: Any = with_adapter(backbone.network, start) if start else get_peft_model(backbone.network, lora)
         chosen, dtype = choose_device(device)
         place(self.model, self.processes.device if self.processes.use_distributed else chosen, dtype)
-        self.model.eval()
-        dropouts = (m for name, m in self.model.named_modules() if "lora_dropout" in name)
-        self._dropouts = torch.nn.ModuleList([self.model] if config.backbone_dropout else dropouts)
+        self.model.eval()  # no dropout in the backbone: it costs time, and a run sees few epochs
+        self._dropouts = torch.nn.ModuleList(m for name, m in self.model.named_modules() if "lora_dropout" in name)
         self.network: Any = self.model.get_base_model()
         named = {name: weight for name, weight in self.model.named_parameters() if weight.requires_grad}
         masters = {name: weight.detach().float().clone() for name, weight in named.items()}

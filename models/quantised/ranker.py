@@ -1,4 +1,4 @@
-"""The cross-encoder: BERT or ELECTRA."""
+"""The cross-encoder: BERT."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -15,7 +15,7 @@ class QuantisedRanker:
     def __init__(self, base: Path, adapter: Path) -> None:
         weights = Weights(base, adapter)
         self._packer = Packer(lambda word: tokenizer(base).encode(word, add_special_tokens=False).ids)
-        embeddings, width = f"{weights.config['model_type']}.embeddings", weights.config["hidden_size"]
+        embeddings, width = "bert.embeddings", weights.config["hidden_size"]
         self._words = word_vectors(base, f"{embeddings}.word_embeddings.weight")
         self._positions = weights.frozen(f"{embeddings}.position_embeddings.weight")
         self._marks = weights.learned(f"{embeddings}.token_type_embeddings.weight", len(Mark), width)
@@ -37,20 +37,18 @@ class _Encoder:
         self.op, self.weights, self.config = Graph(), weights, weights.config
 
     def compile(self) -> Function:
-        op, family = self.op, self.config["model_type"]
+        op = self.op
         x, mask, leads = op.input(), op.input(), op.indices()
-        x = self._norm(x, f"{family}.embeddings")
-        *lower, top = (f"{family}.encoder.layer.{at}" for at in range(self.config["num_hidden_layers"]))
+        x = self._norm(x, "bert.embeddings")
+        *lower, top = (f"bert.encoder.layer.{at}" for at in range(self.config["num_hidden_layers"]))
         for layer in lower:
             x = self._layer(layer, x, x, mask)
         # Only the lead tokens are read from the top layer.
         x = self._layer(top, op("Gather", x, leads, axis=1), x, op("Gather", mask, leads, axis=2))
-        if family == "bert":
-            scores = self._head(op("Tanh", self._dense(x, "bert.pooler.dense")), "classifier", 1 + len(FAULTS))
-        else:
-            pooled = op("Gelu", self._head(x, "classifier.dense", self.config["hidden_size"]))
-            scores = self._head(pooled, "classifier.out_proj", 1 + len(FAULTS))
-        return op.compile([scores])
+        pooled = op("Tanh", self._dense(x, "bert.pooler.dense"))
+        head = self.weights.learned("classifier.weight", 1 + len(FAULTS), self.config["hidden_size"])
+        bias = self.weights.learned("classifier.bias", 1 + len(FAULTS))
+        return op.compile([op("Add", op("MatMul", pooled, head.T), bias)])
 
     def _layer(self, name: str, x: Value, seen: Value, mask: Value) -> Value:
         op, heads = self.op, self.config["num_attention_heads"]
@@ -67,7 +65,3 @@ class _Encoder:
     def _norm(self, x: Value, name: str) -> Value:
         scale, bias = (self.weights.frozen(f"{name}.LayerNorm.{part}") for part in ("weight", "bias"))
         return self.op("LayerNormalization", x, scale, bias, epsilon=self.config["layer_norm_eps"])
-
-    def _head(self, x: Value, name: str, outputs: int) -> Value:
-        weight = self.weights.learned(f"{name}.weight", outputs, self.config["hidden_size"])
-        return self.op("Add", self.op("MatMul", x, weight.T), self.weights.learned(f"{name}.bias", outputs))

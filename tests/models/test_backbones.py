@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 import torch
 
-from cellsight.models.backend import RANKING_ADAPTERS, WRITING_ADAPTERS, Mark, Passage
+from cellsight.models.backend import RANKING_NODES, WRITING_NODES, Mark, Passage
 from cellsight.models.bundle import SHIPPED, read_manifest
 from cellsight.models.compact import CompactBackend
 from cellsight.models.loading import choose_device, load_adapted
@@ -33,7 +33,7 @@ SHORTLISTS = [
 
 @cache
 def exact(node):
-    kind = Ranker if node in RANKING_ADAPTERS else Writer
+    kind = Ranker if node in RANKING_NODES else Writer
     return load_adapted(kind, MANIFEST.adapters[node].base_model, SHIPPED / node, torch.device("cpu"), torch.float32)
 
 
@@ -48,7 +48,7 @@ def test_a_passage_scores_the_same_alone_as_in_any_pack():
     assert odds(ranker.rank(QUESTION, PASSAGES))[::7] == pytest.approx(odds(alone), abs=1e-3)
 
 
-@pytest.mark.parametrize("node", RANKING_ADAPTERS)
+@pytest.mark.parametrize("node", RANKING_NODES)
 def test_eight_bits_rank_as_torch_does(node):
     expected = odds(exact(node).rank(QUESTION, PASSAGES))
     assert max(expected) - min(expected) > 0.6
@@ -56,7 +56,7 @@ def test_eight_bits_rank_as_torch_does(node):
 
 
 @pytest.mark.parametrize("shortlist", SHORTLISTS)
-@pytest.mark.parametrize("node", WRITING_ADAPTERS)
+@pytest.mark.parametrize("node", WRITING_NODES)
 def test_beam_search_gives_well_formed_programs_with_their_true_probabilities(node, shortlist):
     writer, prompt = exact(node), shortlist.prompt()
     for replies, tolerance in ((writer.write(prompt, 4), 1e-3), (QUANTISED.write(node, [prompt], 4)[0], 0.1)):

@@ -5,7 +5,7 @@ import pytest
 from safetensors.torch import load_file, save_file
 
 from cellsight import Agent, ModelError
-from cellsight.models.backend import ADAPTERS
+from cellsight.models.backend import NODES
 from cellsight.models.bundle import MANIFEST, SHIPPED, WEIGHTS, read_manifest
 
 
@@ -16,7 +16,7 @@ def bundle(tmp_path):
 
 def test_the_shipped_bundle_records_its_origin_and_holds_no_pickles():
     manifest = read_manifest(SHIPPED)
-    assert set(manifest.adapters) == set(ADAPTERS)
+    assert set(manifest.adapters) == set(NODES)
     assert all(record.data and record.settings and record.scores for record in manifest.adapters.values())
     assert {path.suffix for path in SHIPPED.rglob("*") if path.is_file()} == {".json", ".safetensors"}
 

@@ -7,7 +7,7 @@ import torch
 from pictures import LOOKUPS, QUESTION
 
 from cellsight import Agent, InputError
-from cellsight.models.backend import ADAPTERS
+from cellsight.models.backend import NODES
 from cellsight.models.bundle import SHIPPED, WEIGHTS, read_manifest
 from cellsight.training import calibration, recipe, sources, train_locate, trainer
 from cellsight.training.config import Config, load_config
@@ -103,9 +103,9 @@ def test_calibration_recovers_the_odds_of_rivals():
     for _ in range(3000):
         scores = [rng.uniform(-2, 2) for _ in range(rng.randint(1, 4))]
         (winner,) = rng.choices(range(len(scores) + 1), [*(math.exp(2 * x - 1) for x in scores), 1])
-        contests.append([calibration.Candidate({"review": x}, at == winner) for at, x in enumerate(scores)])
-    fitted = calibration.fit(contests, ["review"])
-    assert (fitted.weights["review"], fitted.bias) == pytest.approx((2, -1), abs=0.2)
+        contests.append([calibration.Candidate({"reflection": x}, at == winner) for at, x in enumerate(scores)])
+    fitted = calibration.fit(contests, ["reflection"])
+    assert (fitted.weights["reflection"], fitted.bias) == pytest.approx((2, -1), abs=0.2)
 
 
 def test_all_adapters_are_fine_tuned_on_a_users_own_files(table_file, tmp_path, monkeypatch):
@@ -115,7 +115,7 @@ def test_all_adapters_are_fine_tuned_on_a_users_own_files(table_file, tmp_path, 
     (tmp_path / "short.toml").write_text("steps = 2\nbatch_size = 4\n[mined]\nown = 6\nbusiness = 16\n")
     output = tmp_path / "bundle"
     recipe.train("all", output, questions=tmp_path / "own.jsonl", config=tmp_path / "short.toml")
-    for node in ADAPTERS:
+    for node in NODES:
         assert (output / node / WEIGHTS).read_bytes() != (SHIPPED / node / WEIGHTS).read_bytes()
     assert "hitab" in read_manifest(output).adapters["locate"].data  # the base's credits stay
     assert Agent(adapters=output).invoke(table_file, QUESTION).answer == LOOKUPS[QUESTION]
