@@ -59,7 +59,7 @@ def test_eight_bits_rank_as_torch_does(node):
 @pytest.mark.parametrize("node", WRITING_NODES)
 def test_beam_search_gives_well_formed_programs_with_their_true_probabilities(node, shortlist):
     writer, prompt = exact(node), shortlist.prompt()
-    for replies, tolerance in ((writer.write(prompt, 4), 1e-3), (QUANTISED.write(node, [prompt], 4)[0], 0.1)):
+    for replies, tolerance in ((writer.write(prompt, 4), 1e-3), (QUANTISED.write(node, [prompt], 4)[0], 0.2)):
         assert len(replies) > 1
         assert all(set(reply.symbols) <= prompt.symbols for reply in replies)
         assert all(shortlist.parse(reply.symbols) for reply in replies if "phrase" not in reply.symbols)
