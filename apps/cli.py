@@ -1,8 +1,6 @@
 """The `cellsight` command. Each subcommand's module is imported only when it runs, so that `--help` is quick."""
 
 import argparse
-import atexit
-import gc
 import io
 import os
 import sys
@@ -151,7 +149,6 @@ def build_parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = build_parser().parse_args(argv)
-    atexit.register(gc.freeze)  # or Python spends a second sweeping torch's objects on its way out
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:

@@ -34,6 +34,12 @@ Signal = Literal[
     "refusal_cell_unused",
     "table_size_reflection",
     "table_size_likelihood",
+    "wordy",
+    "wordy_likelihood",
+    "refusal_row_unused",
+    "refusal_column_unused",
+    "refusal_reflection",
+    "refusal_unknown_words",
 ]
 
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from statistics import fmean
 
 from cellsight.nodes.overlap import Overlap
 from cellsight.nodes.shortlist import lines_of
@@ -16,7 +17,8 @@ _CROSSED = (
     ("lookup", "cell_unused"),
     ("lookup", "reflection"),
     ("yes_no", "reflection"),
-    ("refusal", "cell_unused"),
+    *(("refusal", name) for name in ("cell_unused", "row_unused", "column_unused", "reflection", "unknown_words")),
+    ("wordy", "likelihood"),
     ("table_size", "reflection"),
     ("table_size", "likelihood"),
 )
@@ -48,6 +50,7 @@ def signals(
         "left_over": left_over,
         "unknown_words": math.log1p(len(overlap.unknown)),
         "table_size": math.log(len(overlap.layout.rows) * len(overlap.layout.columns)),
+        "wordy": fmean(kind != "number" for kind in overlap.layout.kinds),  # lists of records invite harder questions
         "lookup": operations == {"at"},
         "counting": "count" in operations,
         "matching": "matching" in operations,

@@ -7,7 +7,8 @@ from cellsight.nodes.tools import Reading
 from cellsight.tables.programs.syntax import Call, Column, Row, parse
 
 _LONG_SHOT = 0.25  # confidences
-_DOUBTFUL = 0.6
+_DOUBTFUL = 0.3
+_BASELESS = 0.15
 
 
 def _looked_up(attempt: Attempt) -> tuple[Row, Column] | None:
@@ -18,9 +19,12 @@ def _looked_up(attempt: Attempt) -> tuple[Row, Column] | None:
 
 
 def final_attempt(attempts: list[Attempt]) -> Attempt:
-    """The best one, unless it is a long shot and the cell that was first looked up is empty."""
+    """The best one. But an empty cell is not traded for a long shot, and a baseless refusal gives way to a guess."""
     first, best = attempts[0], best_attempt(attempts)
-    return first if first.answer is None and _looked_up(first) and (best.confidence or 0) < _LONG_SHOT else best
+    if first.answer is None and _looked_up(first) and (best.confidence or 0) < _LONG_SHOT:
+        return first
+    guesses = [attempt for attempt in attempts if attempt.answer is not None]
+    return best_attempt(guesses) if guesses and (best.confidence or 0) < _BASELESS else best
 
 
 def guesses_a_column(attempt: Attempt, reading: Reading) -> bool:

@@ -6,7 +6,7 @@ from cellsight.training.job import Job
 from cellsight.training.spreading import spread
 
 # Mostly human and written questions: generated ones are easier, and would make the confidence too bold.
-_CALIBRATED_ON = {"hitab": 600, "wtq": 500, "tatqa": 100, "tabfact": 250, "written": 800, "school": 300}
+_CALIBRATED_ON = {"hitab": 600, "wtq": 800, "tatqa": 100, "tabfact": 300, "written": 1000, "school": 250}
 
 
 def train(job: Job) -> dict[str, float]:
