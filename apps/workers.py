@@ -4,9 +4,6 @@ Processes and not threads, which would queue for the interpreter.
 """
 
 import multiprocessing
-import os
-import signal
-import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
@@ -19,6 +16,7 @@ from cellsight.tables.errors import CellsightError
 from cellsight.tables.sessions import cores
 from cellsight.training.evaluation.records import Record
 from cellsight.training.questions import Question
+from cellsight.training.spreading import settle_worker
 
 _MOST_WORKERS = 4
 _BYTES_PER_WORKER = 2_000_000_000
@@ -32,18 +30,9 @@ def _workers_for(files: int) -> int:
     return max(min(cores(), _MOST_WORKERS, room, files // _FILES_PER_WORKER), 1)
 
 
-def _leave_with_parent() -> None:
-    parent = multiprocessing.parent_process()
-    assert parent
-    parent.join()
-    os._exit(1)
-
-
 def _start(make_agent: Callable[[], Agent], threads: int) -> None:
     global _agent
-    os.environ["OMP_NUM_THREADS"] = str(threads)  # torch and onnxruntime load later, and read it then
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_leave_with_parent, daemon=True).start()
+    settle_worker(threads)
     _agent = make_agent()
 
 

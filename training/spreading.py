@@ -2,6 +2,8 @@
 
 import multiprocessing
 import os
+import signal
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from functools import cache, partial
@@ -23,10 +25,21 @@ def _backend(bundle: Path) -> Backend:
     return CompactBackend(bundle, read_manifest(bundle, needed=()))
 
 
-@cache
-def _workers_backend(bundle: Path) -> Backend:
-    os.environ["OMP_NUM_THREADS"] = "1"
-    return _backend(bundle)
+_workers_backend = cache(_backend)
+
+
+def _leave_with_parent() -> None:
+    parent = multiprocessing.parent_process()
+    assert parent
+    parent.join()
+    os._exit(1)
+
+
+def settle_worker(threads: int) -> None:
+    """Keeps a new process to its share of the cores, and to its parent's life."""
+    os.environ["OMP_NUM_THREADS"] = str(threads)  # torch and onnxruntime load later, and read it then
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
 
 
 def _in_worker[Item, Found](work: Callable[[Backend, Item], Found], bundle: Path, item: Item) -> Found:
@@ -40,5 +53,5 @@ def spread[Item, Found](
     if (workers := min(cores(), _MOST_WORKERS, len(items) // _ITEMS_PER_WORKER)) < 2:
         yield from progress(map(partial(work, _backend(bundle)), items))
         return
-    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn")) as pool:
+    with ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), settle_worker, (1,)) as pool:
         yield from progress(pool.map(partial(_in_worker, work, bundle), items, chunksize=_CHUNK))

@@ -37,6 +37,14 @@ def test_a_manifest_that_does_not_fit_is_refused(bundle, change, cause):
         Agent(adapters=bundle)
 
 
+def test_a_bundle_with_the_calibration_of_the_first_release_answers(bundle, table_file):
+    calibration = {"weights": {"reflection": 0.6, "likelihood": 0.4}, "bias": 0.0, "threshold": 0.88, "scores": {}}
+    manifest = json.loads((bundle / MANIFEST).read_text()) | {"calibration": calibration}
+    (bundle / MANIFEST).write_text(json.dumps(manifest))
+    result = Agent(adapters=bundle).invoke(table_file, "What is the price of pears?")
+    assert (result.answer, result.verdict) == ("27", "verified")
+
+
 def test_a_folder_without_a_manifest_is_refused(tmp_path):
     with pytest.raises(ModelError, match="not an adapter bundle"):
         Agent(adapters=tmp_path)
