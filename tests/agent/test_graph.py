@@ -30,7 +30,7 @@ RUNS = {
         ANSWER,
     ),
     "no column fits": (
-        {"locate": [DOUBTFUL], "reason": [[WRONG_COLUMN]], "reflect": [DOUBTFUL]},
+        {"locate": [DOUBTFUL], "reason": [[WRONG_COLUMN]], "reflect": [2 * DOUBTFUL]},
         f"{FIRST_PASS} reflect correct verdict",
         "unanswerable",
         None,
