@@ -3,7 +3,7 @@
 import random
 
 from cellsight.nodes import locate
-from cellsight.nodes.overlap import Line, Overlap
+from cellsight.nodes.overlap import Line
 from cellsight.nodes.shortlist import lines_of
 from cellsight.tables.programs.syntax import Column, Row, parse
 from cellsight.training.config import Config
@@ -16,13 +16,6 @@ from cellsight.training.script import run_as_script
 _RIVALS: dict[type[Line], int] = {Row: 7, Column: 6}
 
 
-def choices(overlap: Overlap, lines: list[Line], named: list[Line], answerable: bool) -> list[Choice]:
-    """A question without an answer still speaks of some lines that are there, so those are not called wrong."""
-    names = overlap.vocabulary.names
-    kept = [line for line in lines if answerable or named or not (names[line] and names[line] <= overlap.asked)]
-    return [Choice(locate.passage(overlap, line), line in named, isinstance(line, Row)) for line in kept]
-
-
 def teach(example: Example, rng: random.Random) -> RankingLesson | None:
     overlap = overlap_of(example)
     named = lines_of(parse(example.program))
@@ -30,8 +23,12 @@ def teach(example: Example, rng: random.Random) -> RankingLesson | None:
     for axis, count in _RIVALS.items():
         # Where no row is named there is little to tell apart, and the time is better spent elsewhere.
         lines += rivals(overlap, named, axis, count if any(isinstance(line, axis) for line in named) else 3, rng)
-    offered = choices(overlap, lines, named, example.answer is not None)
-    return RankingLesson(overlap.marked_question, offered) if offered else None
+    if example.answer is None and not named:
+        # Such a question still speaks of some lines that are there, so those are not called wrong.
+        names = overlap.vocabulary.names
+        lines = [line for line in lines if not (names[line] and names[line] <= overlap.asked)]
+    choices = [Choice(locate.passage(overlap, line), line in named, isinstance(line, Row)) for line in lines]
+    return RankingLesson(overlap.marked_question, choices) if choices else None
 
 
 def train(job: Job, config: Config) -> dict[str, float]:

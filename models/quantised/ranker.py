@@ -15,10 +15,10 @@ class QuantisedRanker:
     def __init__(self, base: Path, adapter: Path) -> None:
         weights = Weights(base, adapter)
         self._packer = Packer(lambda word: tokenizer(base).encode(word, add_special_tokens=False).ids)
-        embeddings, width = "bert.embeddings", weights.config["hidden_size"]
-        self._words = word_vectors(base, f"{embeddings}.word_embeddings.weight")
-        self._positions = weights.frozen(f"{embeddings}.position_embeddings.weight")
-        self._marks = weights.learned(f"{embeddings}.token_type_embeddings.weight", len(Mark), width)
+        width = weights.config["hidden_size"]
+        self._words = word_vectors(base, "bert.embeddings.word_embeddings.weight")
+        self._positions = weights.frozen("bert.embeddings.position_embeddings.weight")
+        self._marks = weights.learned("bert.embeddings.token_type_embeddings.weight", len(Mark), width)
         self._network = _Encoder(weights).compile()
         weights.require_all_used()
 

@@ -48,7 +48,7 @@ def test_a_rival_can_win(ask):
 def test_two_convincing_answers_leave_neither_trusted(ask):
     result, _ = ask(correct=[[WRONG_COLUMN]], reflect=[UNSURE])
     assert (result.answer, result.verdict) == (ANSWER, "unverified")
-    assert result.confidence == pytest.approx(0.5, abs=0.03)
+    assert result.confidence == pytest.approx(0.488, abs=0.01)  # half, less the chance that neither is right
 
 
 @settings(derandomize=True, max_examples=50)
